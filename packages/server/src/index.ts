@@ -1,0 +1,6 @@
+export type {
+  DirectoryHost,
+  RoomDirectory,
+  RoomPlace,
+  RoomRecord,
+} from "./directory/room-directory.ts";
