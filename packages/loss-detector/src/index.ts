@@ -1,1 +1,3 @@
-export {};
+export type { Detector, LossHandler, LossDetectorOptions, PeerStats } from "./detector.ts";
+export { LossDetectorError, type LossDetectorErrorCode } from "./error.ts";
+export { LossDetector } from "./loss-detector.ts";

@@ -1,0 +1,181 @@
+import type { PeerStats } from "./detector.ts";
+import { LossDetectorError } from "./error.ts";
+import { ACK_OFFSET, acknowledges, MASK_OFFSET, read16, read32, write16 } from "./header.ts";
+import { type Packet, PacketQueue } from "./packet-queue.ts";
+import { RoundTrip } from "./round-trip.ts";
+import { lead, MAX_LEAD, numberUpTo, SEQUENCE_MASK } from "./sequence.ts";
+import type { Settings } from "./settings.ts";
+import type { Verdicts } from "./verdicts.ts";
+
+/**
+ * The peer's newest packet lies between the newest that it acknowledged and the newest sent. Once
+ * that span and a mask no longer fit 16 bits, a header could mean either of two packets, for good.
+ */
+const MAX_CERTAIN_SPAN = 65_500;
+
+/** Our packets to one peer that still await a verdict. */
+export class SentWindow<Data> {
+  readonly #settings: Settings;
+  readonly #verdicts: Verdicts<Data>;
+  readonly #waiting = new PacketQueue<Data>();
+  #roundTrip: RoundTrip;
+
+  // Packet numbers. 0 is before the first, so the all-zero header acknowledges nothing.
+  #newestSent = 0;
+  #newestTracked = 0;
+  #newestAcked = 0;
+  #newestOnOldPath = 0;
+  #newestAtBackoff = 0;
+  /** One packet that timed out. If it arrives after all, it shows how long the path has become. */
+  #overdue = 0;
+  #overdueSentMs = NaN;
+
+  #inFlight = 0;
+  #acked = 0;
+  #lost = 0;
+  #recent = 0;
+  #recentLost = 0;
+
+  constructor(settings: Settings, verdicts: Verdicts<Data>) {
+    this.#settings = settings;
+    this.#verdicts = verdicts;
+    this.#roundTrip = new RoundTrip(settings.maxAckDelayMs);
+  }
+
+  /** Fills in the sequence of the header at `offset`, and returns it. */
+  issue(bytes: Uint8Array, offset: number): number {
+    const sequence = ++this.#newestSent & SEQUENCE_MASK;
+    write16(bytes, offset, sequence);
+    return sequence;
+  }
+
+  /** Whether so much is unacknowledged that the peer may refuse whatever follows. */
+  isOutOfReach(): boolean {
+    return this.#newestSent - this.#newestAcked > MAX_LEAD;
+  }
+
+  track(peerId: number, sequence: number, data: Data, nowMs: number): boolean {
+    const number = this.#newestSent + lead(sequence, this.#newestSent);
+    if (
+      (number & SEQUENCE_MASK) !== sequence ||
+      number > this.#newestSent ||
+      number <= this.#newestTracked
+    ) {
+      throw invalidSequence(sequence);
+    }
+    if (this.#inFlight >= this.#settings.ackWindow || this.isOutOfReach()) return false;
+
+    const packet = this.#verdicts.blank();
+    packet.peerId = peerId;
+    packet.number = this.#newestTracked = number;
+    packet.sentMs = nowMs;
+    packet.data = data;
+    this.#waiting.push(packet);
+    this.#inFlight++;
+    return true;
+  }
+
+  /** Takes in the acknowledgement of the peer's newest header. */
+  settle(bytes: Uint8Array, offset: number, afterGap: boolean, nowMs: number): void {
+    const ack = numberUpTo(this.#newestSent, read16(bytes, offset + ACK_OFFSET));
+    // A sequence that was never sent comes out as a number from the lap before.
+    if (ack < this.#newestAcked || this.#newestSent - this.#newestAcked > MAX_CERTAIN_SPAN) return;
+    this.#newestAcked = ack;
+
+    const mask = read32(bytes, offset + MASK_OFFSET);
+    let sentMs = NaN;
+    if (this.#overdue && this.#overdue <= ack) {
+      if (acknowledges(mask, ack - this.#overdue)) sentMs = this.#overdueSentMs;
+      this.#overdue = 0;
+    }
+    let kept: Packet<Data> | undefined;
+    let packet = this.#waiting.first;
+    while (packet && packet.number <= ack) {
+      const { next, number } = packet;
+      if (acknowledges(mask, ack - number)) {
+        if (number > this.#newestOnOldPath) sentMs = packet.sentMs;
+        this.#judge(false, kept);
+      } else if (ack - number > this.#settings.reorderTolerance) {
+        this.#judge(true, kept);
+      } else {
+        kept = packet;
+      }
+      packet = next;
+    }
+    if (sentMs <= nowMs) this.#roundTrip.measure(nowMs - sentMs, afterGap);
+  }
+
+  /** When the oldest packet times out: Infinity if none waits, NaN without a clock. */
+  deadlineMs(): number {
+    const packet = this.#waiting.first;
+    return packet ? packet.sentMs + this.#roundTrip.timeoutMs : Infinity;
+  }
+
+  expire(nowMs: number): void {
+    let newest = 0;
+    while (this.deadlineMs() <= nowMs) {
+      const packet = this.#waiting.first!;
+      newest = packet.number;
+      if (!this.#overdue && newest > this.#newestOnOldPath) {
+        this.#overdue = newest;
+        this.#overdueSentMs = packet.sentMs;
+      }
+      this.#judge(true);
+    }
+    // Packets that were in flight together count as one timeout.
+    if (newest > this.#newestAtBackoff) {
+      this.#newestAtBackoff = this.#newestSent;
+      this.#roundTrip.backOff();
+    }
+  }
+
+  /** Dates the packets that were sent before there was a clock. */
+  startClock(nowMs: number): void {
+    for (let packet = this.#waiting.first; packet; packet = packet.next) packet.sentMs = nowMs;
+  }
+
+  resetRoundTrip(): void {
+    this.#roundTrip = new RoundTrip(this.#settings.maxAckDelayMs);
+    this.#newestOnOldPath = this.#newestSent;
+    this.#overdue = 0;
+  }
+
+  abandon(): void {
+    while (this.#inFlight) this.#judge(true);
+  }
+
+  stats(): PeerStats {
+    const { smoothedMs, deviationMs } = this.#roundTrip;
+    return {
+      roundTripMs: smoothedMs >= 0 ? smoothedMs : undefined,
+      jitterMs: smoothedMs >= 0 ? deviationMs : undefined,
+      lossRate: this.#recentLost / (this.#recent || 1),
+      inFlight: this.#inFlight,
+      acked: this.#acked,
+      lost: this.#lost,
+    };
+  }
+
+  /** Gives the verdict on the packet that follows `previous`, or else on the oldest. */
+  #judge(lost: boolean, previous?: Packet<Data>): void {
+    (lost ? this.#verdicts.lost : this.#verdicts.acked).push(this.#waiting.take(previous)!);
+    this.#inFlight--;
+    if (lost) {
+      this.#lost++;
+      this.#recentLost++;
+    } else {
+      this.#acked++;
+    }
+    if (++this.#recent === 256) {
+      this.#recent >>= 1;
+      this.#recentLost >>= 1;
+    }
+  }
+}
+
+function invalidSequence(sequence: number): LossDetectorError {
+  return new LossDetectorError(
+    "INVALID_SEQUENCE",
+    `Sequence ${sequence} was not issued, or is not newer than the last one enqueued`,
+  );
+}
