@@ -1,1 +1,6 @@
-export {};
+export { type Clock, VirtualClock } from "./clock.ts";
+export { type Conditions, presets } from "./conditions.ts";
+export { NetsimError, type NetsimErrorCode } from "./error.ts";
+export { createLink, type Link, type LinkCounts, type LinkOptions } from "./link.ts";
+export { createRandom } from "./random.ts";
+export { type SimulatedTransport, simulateTransport } from "./transport.ts";
