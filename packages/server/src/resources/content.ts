@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import {
+  type Character,
+  DEFAULT_FORMAT_LIMITS,
+  readAnimation,
+  readAtlas,
+  readCharacter,
+  readSkeleton,
+  readSound,
+  readTexture,
+  writeAnimation,
+  writeCharacter,
+} from "@rask/resource-formats";
+import { checking, refusal } from "./resource-error.ts";
+import { type Resource, type ResourceLimits, TYPES } from "./resource.ts";
+
+export type Facts = Readonly<Record<string, string | number | boolean | readonly string[]>>;
+
+/** Checked bytes: a resource but for its name and id. */
+export interface Content {
+  readonly type: number;
+  readonly data: Uint8Array;
+  readonly hash: Uint8Array;
+  readonly facts: Facts;
+}
+
+/** The kinds that are one file, served as it is. */
+export type PlainKind = "texture" | "sound" | "atlas" | "file";
+
+export function withDefaults(given: Partial<ResourceLimits>): ResourceLimits {
+  const limits = { ...DEFAULT_FORMAT_LIMITS };
+  for (const name of Object.keys(limits) as (keyof ResourceLimits)[]) {
+    const value = (limits[name] = given[name] ?? limits[name]);
+    if (typeof value !== "number" || !(value > 0)) {
+      throw refusal(name, "INVALID_ARGUMENT", `the limit must be a number above 0, not ${value}.`);
+    }
+  }
+  return limits;
+}
+
+export function checkSize(name: string, size: number, { maxResourceBytes }: ResourceLimits): void {
+  if (size <= maxResourceBytes) return;
+  throw refusal(
+    name,
+    "RESOURCE_TOO_LARGE",
+    `it takes ${size} bytes, and maxResourceBytes is ${maxResourceBytes}. ` +
+      "Make it smaller, or raise the limit.",
+  );
+}
+
+export function plainContent(
+  name: string,
+  kind: PlainKind,
+  data: Uint8Array,
+  limits: ResourceLimits,
+): Content {
+  return checking(name, () => {
+    if (kind === "texture") return content(TYPES.texture, data, { ...readTexture(data, limits) });
+    if (kind === "sound") return content(TYPES.sound, data, { ...readSound(data, limits) });
+    if (kind === "file") return content(TYPES.file, data, {});
+    const { pages, regions } = readAtlas(data, limits);
+    const facts = { pages: pages.map((page) => page.name), regions: regions.length };
+    return content(TYPES.file, data, facts);
+  });
+}
+
+export function characterContent(name: string, parts: Character, limits: ResourceLimits): Content {
+  return checking(name, () => {
+    const { spineVersion, bones, slots, animations } = readSkeleton(parts.animation, limits);
+    return content(TYPES.character, writeCharacter(parts, limits), {
+      ...(spineVersion && { spineVersion }),
+      bones: bones.length,
+      slots: slots.length,
+      animations: animations.map((clip) => clip.name),
+      pages: readAtlas(parts.atlas, limits).pages.map((page) => page.name),
+    });
+  });
+}
+
+export function animationContent(
+  name: string,
+  json: Uint8Array,
+  character: Resource,
+  limits: ResourceLimits,
+): Content {
+  return checking(name, () => {
+    const skeleton = readSkeleton(readCharacter(character.data, limits).animation, limits);
+    const data = writeAnimation({ characterId: character.id, json, skeleton }, limits);
+    const animations = readAnimation(data, limits).animations.map((clip) => clip.name);
+    return content(TYPES.animation, data, { character: character.name, animations });
+  });
+}
+
+export function toResource(
+  name: string,
+  id: number,
+  { type, data, hash }: Content,
+  pages: Resource["pages"] = [],
+): Resource {
+  return Object.freeze({ id, type, name, data, hash, pages });
+}
+
+function content(type: number, data: Uint8Array, facts: Facts): Content {
+  return { type, data, facts, hash: new Uint8Array(createHash("sha256").update(data).digest()) };
+}
