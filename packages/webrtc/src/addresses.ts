@@ -1,0 +1,48 @@
+import { isIP } from "node:net";
+import type { NetworkInterfaceInfo } from "node:os";
+import type { Address } from "./signals.ts";
+import { WebrtcError } from "./webrtc-error.ts";
+
+export function isPort(port: number): boolean {
+  return Number.isInteger(port) && port >= 0 && port <= 65535;
+}
+
+/** The address to bind, or nothing for every interface of both families. */
+export function readHost(host: string | undefined): string | undefined {
+  if (host === undefined || host === "::") return undefined;
+  if (host === "localhost") return "127.0.0.1";
+  if (isIP(host)) return host;
+  throw new WebrtcError("INVALID_OPTION", `host must be an IP address, not "${host}".`);
+}
+
+/** Reads `IP`, `IPv4:PORT` or `[IPv6]:PORT`. */
+export function readPublicAddress(text: string): { ip: string; port?: number } {
+  const [, ipv4, ipv6, digits] = /^(?:([\d.]+)|\[(.+)\])(?::(\d+))?$/.exec(text) ?? [];
+  const ip = ipv4 ?? ipv6 ?? text;
+  const port = digits === undefined ? undefined : Number(digits);
+  const usable = isIP(ip) && !/^[0.:]+$|%/.test(ip);
+  if (usable && (port === undefined || (isPort(port) && port > 0))) return { ip, port };
+  throw new WebrtcError(
+    "INVALID_OPTION",
+    `publicAddress must be an IP address that players can reach, alone or with a port, not "${text}".`,
+  );
+}
+
+/**
+ * Where a socket bound to `host` can be reached. Loopback comes last but is there, for a machine
+ * without a network; the others also serve a page on localhost whose browser shuns loopback.
+ */
+export function localAddresses(
+  host: string | undefined,
+  port: number,
+  interfaces: () => NodeJS.Dict<NetworkInterfaceInfo[]>,
+): Address[] {
+  if (host !== undefined && host !== "0.0.0.0") return [{ ip: host, port }];
+  const rank = ({ internal, family }: NetworkInterfaceInfo): number =>
+    (internal ? 2 : 0) + (family === "IPv4" ? 0 : 1);
+  return Object.values(interfaces())
+    .flatMap((addresses) => addresses ?? [])
+    .filter(({ family, scopeid }) => family === "IPv4" || (host === undefined && !scopeid))
+    .sort((a, b) => rank(a) - rank(b))
+    .map(({ address }) => ({ ip: address, port }));
+}
