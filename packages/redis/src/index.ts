@@ -1,1 +1,3 @@
-export {};
+export { ClusterError, type ClusterErrorCode } from "./cluster-error.ts";
+export type { RedisClusterOptions } from "./options.ts";
+export { redisCluster } from "./redis-directory.ts";

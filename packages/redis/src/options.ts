@@ -1,0 +1,66 @@
+import { ClusterError } from "./cluster-error.ts";
+
+export interface RedisClusterOptions {
+  /** `redis://[user:password@]host[:port][/database]`, or `rediss://` for TLS. */
+  url: string;
+  /** Where clients reach this very server, such as `wss://eu1.example.com`. */
+  publicUrl: string;
+  /** The start of every key. Games with different prefixes can share a Redis. Default: `rask:`. */
+  keyPrefix?: string;
+  /** How long a silent server keeps its rooms. The same on all servers. Default: 10,000. */
+  leaseMs?: number;
+  /** How long to wait for an answer from Redis. Default: 1,000. */
+  timeoutMs?: number;
+}
+
+export interface Settings extends Required<Omit<RedisClusterOptions, "url">> {
+  readonly url: URL;
+  readonly heartbeatMs: number;
+}
+
+export function readOptions(options: RedisClusterOptions): Settings {
+  const { keyPrefix = "rask:", leaseMs = 10_000, timeoutMs = 1000 } = options ?? {};
+  // No message repeats a URL, which may hold a password.
+  const url = readUrl(options?.url, /^rediss?:$/);
+  if (!url || !/^\/?\d*$/.test(url.pathname) || url.search || url.hash) {
+    throw invalid(
+      "url must be redis://[user:password@]host[:port][/database] or the same with rediss://, " +
+        "with special characters in the password percent-encoded",
+    );
+  }
+  const own = readUrl(options.publicUrl, /^wss?:$/);
+  if (!own || own.username || own.password || own.search || own.hash) {
+    throw invalid("publicUrl must be a ws:// or wss:// URL without a password or a query");
+  }
+  if (typeof keyPrefix !== "string") throw invalid("keyPrefix must be a string");
+  checkDuration("leaseMs", leaseMs, 100);
+  checkDuration("timeoutMs", timeoutMs, 1);
+  return {
+    url,
+    publicUrl: own.href.replace(/\/+$/, ""),
+    keyPrefix,
+    leaseMs,
+    timeoutMs,
+    heartbeatMs: Math.min(500, Math.floor(leaseMs / 5)),
+  };
+}
+
+function readUrl(text: string, protocol: RegExp): URL | undefined {
+  try {
+    const url = new URL(text);
+    // Throws on a stray percent sign.
+    decodeURIComponent(`${url.username}:${url.password}`);
+    return protocol.test(url.protocol) && url.hostname ? url : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function checkDuration(name: string, value: number, least: number): void {
+  if (Number.isInteger(value) && value >= least && value <= 3_600_000) return;
+  throw invalid(`${name} must be a whole number from ${least} to 3600000`);
+}
+
+function invalid(problem: string): ClusterError {
+  return new ClusterError("INVALID_OPTION", `${problem}.`);
+}

@@ -1,0 +1,215 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { DirectoryHost, RoomDirectory, RoomPlace, RoomRecord } from "@rask/server";
+import { ClusterError } from "./cluster-error.ts";
+import { readOptions, type RedisClusterOptions, type Settings } from "./options.ts";
+import { type Asked, readPlace, readRooms } from "./questions.ts";
+import { RedisLink } from "./redis-link.ts";
+import { RoomChanges, writeName } from "./room-changes.ts";
+import type { Answer, Question, Reply, Report, Standing } from "./script.ts";
+
+/** How long a change waits for others to share its report. */
+const COALESCE_MS = 10;
+
+/** One server's view of the room directory in Redis, for `createServer({ cluster })`. */
+export function redisCluster(options: RedisClusterOptions): RoomDirectory {
+  return new RedisDirectory(readOptions(options));
+}
+
+/**
+ * Everything goes to Redis as a report: a renewal of the lease, the rooms that changed, then the
+ * waiting questions. One report is under way at a time, so nothing overtakes anything.
+ */
+class RedisDirectory implements RoomDirectory {
+  readonly #settings: Settings;
+  readonly #link: RedisLink;
+  readonly #instance = randomUUID();
+  readonly #changes = new RoomChanges();
+  #host: DirectoryHost | undefined;
+  #standing: Standing = { generation: "", confirmed: 0, since: 0, peers: [] };
+  #kind: Report["kind"] = "full";
+  #reports = 0;
+  #draining = false;
+  #asked: Asked[] = [];
+  #listing: Promise<Answer> | undefined;
+  #underWay: Promise<void> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #dueAt = Infinity;
+  #settlesInMs = 0;
+  #outage: ClusterError | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+    this.#link = new RedisLink(settings, () => this.#reportWithin(0));
+  }
+
+  async open(host: DirectoryHost): Promise<void> {
+    if (this.#host || this.#closing) {
+      throw new ClusterError("DIRECTORY_CLOSED", "Each server needs a redisCluster() of its own.");
+    }
+    this.#host = host;
+    await this.#link.connect();
+    await this.#report();
+    // An outage passes, but a wrong password does not.
+    const outage = this.#outage;
+    if (outage?.code === "REDIS_DENIED") {
+      await this.close();
+      throw outage;
+    }
+    // Timers may fire a millisecond early.
+    if (this.#settlesInMs > 0) await sleep(this.#settlesInMs + 2);
+  }
+
+  async claim(name: string): Promise<RoomPlace> {
+    return readPlace(await this.#ask("claim", name), this.#settings.publicUrl)!;
+  }
+
+  async find(name: string): Promise<RoomPlace | undefined> {
+    return readPlace(await this.#ask("find", name), this.#settings.publicUrl);
+  }
+
+  async list(): Promise<(RoomRecord & RoomPlace)[]> {
+    // Calls that wait for the same report share one copy of the listing.
+    if (!this.#asked.some(({ question }) => question === "list")) {
+      this.#listing = this.#ask("list", "");
+    }
+    return readRooms(await this.#listing!, this.#settings.publicUrl);
+  }
+
+  publish(room: RoomRecord): void {
+    this.#changes.publish(room);
+    this.#reportWithin(COALESCE_MS);
+  }
+
+  release(name: string): void {
+    this.#changes.release(name);
+    this.#reportWithin(COALESCE_MS);
+  }
+
+  drain(): void {
+    this.#draining = true;
+    this.#reportWithin(0);
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#leave());
+  }
+
+  async #leave(): Promise<void> {
+    clearTimeout(this.#timer);
+    await this.#underWay;
+    for (const asked of this.#asked.splice(0)) asked.reject(notOpen());
+    this.#kind = "leave";
+    // If Redis does not hear this, the lease ends instead.
+    await this.#link.send(() => this.#build([])).catch(() => {});
+    this.#link.close();
+  }
+
+  #ask(question: Question, name: string): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      if (!this.#host || this.#closing) throw notOpen();
+      this.#asked.push({ question, name, resolve, reject });
+      void this.#report();
+    });
+  }
+
+  #reportWithin(delayMs: number): void {
+    const dueAt = performance.now() + delayMs;
+    if (!this.#host || this.#closing || dueAt >= this.#dueAt) return;
+    clearTimeout(this.#timer);
+    this.#dueAt = dueAt;
+    this.#timer = setTimeout(() => void this.#reportAgain(), delayMs);
+  }
+
+  /** A report that is already under way was built too early for whatever set the timer. */
+  async #reportAgain(): Promise<void> {
+    this.#dueAt = Infinity;
+    await this.#underWay;
+    await this.#report();
+  }
+
+  #report(): Promise<void> {
+    return (this.#underWay ??= this.#exchange().finally(() => {
+      this.#underWay = undefined;
+      if (this.#closing) return;
+      if (this.#asked.length > 0) void this.#report();
+      else this.#reportWithin(this.#settings.heartbeatMs);
+    }));
+  }
+
+  async #exchange(): Promise<void> {
+    if (this.#closing) return;
+    const asked = this.#asked.splice(0);
+    try {
+      let reply = await this.#link.send(() => this.#build(asked));
+      if (reply[0] === "needs-full") {
+        this.#kind = "full";
+        reply = await this.#link.send(() => this.#build(asked));
+      }
+      this.#outage = undefined;
+      this.#read(reply, asked);
+    } catch (error) {
+      // Redis may or may not have applied the report.
+      if (this.#kind === "changes") this.#kind = "full";
+      for (const each of [...asked, ...this.#asked.splice(0)]) each.reject(error);
+      const first = !this.#outage || this.#outage.code !== (error as ClusterError).code;
+      this.#outage = error as ClusterError;
+      if (first) this.#host!.error(error);
+    }
+  }
+
+  #build(asked: Asked[]): Report {
+    const { publicUrl, keyPrefix, leaseMs, heartbeatMs } = this.#settings;
+    const kind = this.#kind;
+    if (kind === "full" || kind === "replaced") this.#changes.restart(this.#host!.rooms());
+    return {
+      ...this.#standing,
+      kind,
+      number: ++this.#reports,
+      instance: this.#instance,
+      url: publicUrl,
+      keyPrefix,
+      leaseMs,
+      heartbeatMs,
+      draining: this.#draining,
+      players: this.#changes.players,
+      rooms: this.#changes.take(),
+      questions: asked.map(({ question, name }) => [question, writeName(name)]),
+    };
+  }
+
+  #read(reply: Reply, asked: Asked[]): void {
+    if (reply[0] === "ok") {
+      const [, , answers, generation, since, peers, settlesInMs] = reply;
+      this.#standing = { generation, confirmed: this.#reports, since, peers };
+      this.#settlesInMs = settlesInMs;
+      this.#kind = "changes";
+      asked.forEach((each, index) => {
+        // A release made since would undo this claim behind its caller's back, so it goes again.
+        const undone = each.question === "claim" && this.#changes.isReleasing(each.name);
+        if (undone) this.#asked.push(each);
+        else each.resolve(answers[index]!);
+      });
+    } else if (reply[0] === "replaced") {
+      const error = new ClusterError(
+        "SERVER_REPLACED",
+        `A newer server registered as ${this.#settings.publicUrl}. Each needs its own publicUrl.`,
+      );
+      for (const each of asked) each.reject(error);
+      const first = this.#kind !== "replaced";
+      this.#kind = "replaced";
+      if (first) this.#host!.error(error);
+    } else {
+      throw new ClusterError("REDIS_UNAVAILABLE", "Redis did not take this server's registration.");
+    }
+    for (const text of reply[1]) {
+      const name = JSON.parse(text) as string;
+      if (this.#changes.displace(name)) this.#host!.displaced(name);
+    }
+  }
+}
+
+function notOpen(): ClusterError {
+  return new ClusterError("DIRECTORY_CLOSED", "The room directory is not open.");
+}
