@@ -49,9 +49,13 @@ export class SentWindow<Data> {
     return sequence;
   }
 
-  /** Whether so much is unacknowledged that the peer may refuse whatever follows. */
-  isOutOfReach(): boolean {
-    return this.#newestSent - this.#newestAcked > MAX_LEAD;
+  /** Whether the peer would still take our newest packet for a new one, `more` packets on. */
+  canReach(more: number): boolean {
+    return this.#newestSent + more - this.#newestAcked <= MAX_LEAD;
+  }
+
+  isFull(): boolean {
+    return this.#inFlight >= this.#settings.ackWindow;
   }
 
   track(peerId: number, sequence: number, data: Data, nowMs: number): boolean {
@@ -63,7 +67,7 @@ export class SentWindow<Data> {
     ) {
       throw invalidSequence(sequence);
     }
-    if (this.#inFlight >= this.#settings.ackWindow || this.isOutOfReach()) return false;
+    if (this.isFull() || !this.canReach(0)) return false;
 
     const packet = this.#verdicts.blank();
     packet.peerId = peerId;
