@@ -99,6 +99,19 @@ test("games with different prefixes do not meet", async (context) => {
   for (const key of await command(redis, "KEYS", "*")) expect(key).toMatch(/^(chess|go):/);
 });
 
+test("a server that misses heartbeats keeps its rooms for now, but gets no new ones", async (context) => {
+  const long = { leaseMs: 60_000 };
+  const [redis, b] = await startServers(context, "b", long);
+  const way = await route(redis);
+  await (await serveOn(way, "a", long)).run("lobby");
+  await b.run("crowded", { players: 100_000 });
+  let room = 0;
+  expect(await tryClaim(b, `${room++}`)).toEqual({ url: urlOf("a") });
+  way.cut();
+  await expect.poll(() => tryClaim(b, `${room++}`)).toEqual({});
+  expect(await b.directory.find("lobby")).toEqual({ url: urlOf("a") });
+});
+
 test("a silent server loses its rooms with its lease, and learns which were taken", async (context) => {
   const [redis, b] = await startServers(context, "b");
   const way = await route(redis);

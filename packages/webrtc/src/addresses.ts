@@ -29,8 +29,8 @@ export function readPublicAddress(text: string): { ip: string; port?: number } {
 }
 
 /**
- * Where a socket bound to `host` can be reached. Loopback comes last but is there, for a machine
- * without a network; the others also serve a page on localhost whose browser shuns loopback.
+ * Where a socket bound to `host` can be reached. Loopback comes last: it is no use to other
+ * machines, and the others also serve a page on localhost whose browser shuns loopback.
  */
 export function localAddresses(
   host: string | undefined,
