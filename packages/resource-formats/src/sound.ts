@@ -16,6 +16,8 @@ export interface Sound {
 
 /** Two headers in a row turn up by chance in a large file of anything; three do not. */
 const CONVINCING_RUN = 3;
+/** Zeros or a line feed at the very end, after a sound too short for such a run. */
+const MAX_PADDING_BYTES = 512;
 
 /** Walks every frame of an MP3, past tags and junk. The sound is not decoded. */
 export function readSound(bytes: Uint8Array, limits?: Partial<FormatLimits>): Sound {
@@ -88,7 +90,12 @@ function startsRun(bytes: Uint8Array, at: number): boolean {
 }
 
 function endsAudio(bytes: Uint8Array, at: number): boolean {
-  return at === bytes.length || ["TAG", "APETAGEX", "ID3"].some((tag) => hasMark(bytes, at, tag));
+  const padding = bytes.length - at <= MAX_PADDING_BYTES && bytes.subarray(at).every(isPadding);
+  return padding || ["TAG", "APETAGEX", "ID3"].some((tag) => hasMark(bytes, at, tag));
+}
+
+function isPadding(byte: number): boolean {
+  return byte === 0 || byte === 10;
 }
 
 function sameStream(first: Frame, frame: Frame | undefined): frame is Frame {

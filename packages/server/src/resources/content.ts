@@ -5,6 +5,7 @@ import {
   readAnimation,
   readAtlas,
   readCharacter,
+  readJson,
   readSkeleton,
   readSound,
   readTexture,
@@ -25,7 +26,7 @@ export interface Content {
 }
 
 /** The kinds that are one file, served as it is. */
-export type PlainKind = "texture" | "sound" | "atlas" | "file";
+export type PlainKind = "texture" | "sound" | "atlas" | "json" | "file";
 
 export function withDefaults(given: Partial<ResourceLimits>): ResourceLimits {
   const limits = { ...DEFAULT_FORMAT_LIMITS };
@@ -58,6 +59,7 @@ export function plainContent(
     if (kind === "texture") return content(TYPES.texture, data, { ...readTexture(data, limits) });
     if (kind === "sound") return content(TYPES.sound, data, { ...readSound(data, limits) });
     if (kind === "file") return content(TYPES.file, data, {});
+    if (kind === "json") return content(TYPES.file, data, { validJson: isJson(data, limits) });
     const { pages, regions } = readAtlas(data, limits);
     const facts = { pages: pages.map((page) => page.name), regions: regions.length };
     return content(TYPES.file, data, facts);
@@ -98,6 +100,15 @@ export function toResource(
   pages: Resource["pages"] = [],
 ): Resource {
   return Object.freeze({ id, type, name, data, hash, pages });
+}
+
+function isJson(data: Uint8Array, limits: ResourceLimits): boolean {
+  try {
+    readJson(data, limits);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function content(type: number, data: Uint8Array, facts: Facts): Content {

@@ -111,7 +111,7 @@ export class FolderFiles {
   }
 }
 
-/** Reads at most the size that the file had when it was listed and checked, or `maxBytes`. */
+/** Reads the file as it was when it was listed and its size was checked, up to `maxBytes`. */
 export async function readBytes(file: FolderFile, maxBytes = Infinity): Promise<Uint8Array> {
   if (!file.stats.isFile()) {
     throw refusal(file.name, "UNREADABLE", "this is not a regular file. Put one in its place.");
@@ -124,10 +124,12 @@ export async function readBytes(file: FolderFile, maxBytes = Infinity): Promise<
       const bytes = new Uint8Array(Math.min(file.stats.size, maxBytes));
       for (let at = 0; at < bytes.length;) {
         const { bytesRead } = await handle.read(bytes, at, bytes.length - at, at);
-        if (bytesRead === 0) return bytes.slice(0, at);
+        if (bytesRead === 0) break;
         at += bytesRead;
       }
-      return bytes;
+      const { size, mtimeMs } = await handle.stat();
+      if (size === file.stats.size && mtimeMs === file.stats.mtimeMs) return bytes;
+      throw refusal(file.name, "UNREADABLE", "it changed while it was read. Let the save finish.");
     } finally {
       await handle.close();
     }

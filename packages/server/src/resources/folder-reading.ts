@@ -130,7 +130,7 @@ export class FolderReading {
 
     for (const kind of ["texture", "sound", "atlas", "file"] as const) {
       for (const name of having(kind)) {
-        if (this.#parts.has(name) && !this.#settings.files.has(name)) continue;
+        if (this.#parts.has(name) && !asked && !this.#settings.files.has(name)) continue;
         await this.#attempt(name, async () => this.#plain(await this.#listedFile(name), kind));
       }
     }
@@ -145,9 +145,15 @@ export class FolderReading {
   }
 
   async #plain(file: FolderFile, kind: PlainKind): Promise<Resource> {
-    const content = await this.#contents.plain(file, kind);
-    if (content.facts.truncated && this.#earlier.get(file.name)?.facts.truncated === false) {
+    const isJson = kind === "file" && kindOf(file.name) === "json";
+    const content = await this.#contents.plain(file, isJson ? "json" : kind);
+    // These can be served, but in place of a whole file they are most likely half-written.
+    const before = this.#earlier.get(file.name)?.facts;
+    if (content.facts.truncated && before?.truncated === false) {
       throw refusal(file.name, "TRUNCATED", "the MP3 ends too early. Export it again.");
+    }
+    if (content.facts.validJson === false && before?.validJson) {
+      throw refusal(file.name, "INVALID_JSON", "it is no longer valid JSON. Correct it.");
     }
     return this.#add(file.name, content);
   }

@@ -109,7 +109,7 @@ export class FolderWatch {
   #watch(path: string, errors: Error[]): void {
     if (this.#stopped || this.#watchers.has(path)) return;
     try {
-      this.#open(path, () => this.#changed());
+      this.#open(path, path, () => this.#changed());
     } catch (error) {
       this.#watchers.set(path, undefined);
       const { code } = error as NodeJS.ErrnoException;
@@ -126,17 +126,15 @@ export class FolderWatch {
     const path = resolve(this.#folder);
     if (dirname(path) === path) return;
     try {
-      this.#open(dirname(path), (name) => name === basename(path) && this.#changed());
+      this.#open("..", dirname(path), (name) => name === basename(path) && this.#changed());
     } catch {
       // The folder above need not be readable, and changes inside are still seen.
     }
   }
 
-  #open(path: string, listener: (name: string | null) => void): void {
+  #open(key: string, path: string, listener: (name: string | null) => void): void {
     const watcher = watch(path, (_event, name) => listener(name));
-    this.#watchers.set(
-      path,
-      watcher.on("error", () => this.#changed()),
-    );
+    watcher.on("error", () => this.#changed());
+    this.#watchers.set(key, watcher);
   }
 }

@@ -1,0 +1,54 @@
+import { escapeControls } from "@rask/resource-formats";
+import { type InspectedResource, type Inspection, inspectResources } from "@rask/server";
+import { Command } from "commander";
+
+/** `rask inspect`: what a server would make of these files and folders. */
+export function inspectCommand(): Command {
+  return new Command("inspect")
+    .description("print each resource's id, type, size and facts, or why it is refused")
+    .argument("<FILE...>", "files or resource folders")
+    .option("--json", "print one JSON object: resources, problems and skipped files")
+    .addHelpText("after", "\nThe exit status is 1 if a file is refused.")
+    .action(async (paths: string[], options: { json?: boolean }, command: Command) => {
+      const inspection = await inspectResources(paths);
+      const lines = options.json
+        ? JSON.stringify(inspection, undefined, 2).split("\n")
+        : describe(inspection);
+      // The escapes are JSON's own, so they change no value there.
+      command.configureOutput().writeOut!(`${lines.map(escapeControls).join("\n")}\n`);
+      if (inspection.problems.length > 0) process.exitCode = 1;
+    });
+}
+
+function describe({ resources, problems, skipped }: Inspection): string[] {
+  const count = `${resources.length} ${resources.length === 1 ? "resource" : "resources"}`;
+  return [
+    ...(resources.length > 0 ? [row("ID", "TYPE", "BYTES", "FILE")] : []),
+    ...resources.map((one) => row(one.id, one.typeName, one.size, one.file + factsOf(one))),
+    ...skipped.map((file) => `skipped  ${file}`),
+    ...problems.map(({ file, code, message }) => `refused  ${file}: ${message} [${code}]`),
+    `${count}, ${skipped.length} skipped, ${problems.length} refused`,
+  ];
+}
+
+function row(id: number | string, type: string, size: number | string, rest: string): string {
+  return [String(id).padStart(10), type.padEnd(9), String(size).padStart(9), rest].join("  ");
+}
+
+function factsOf({ typeName, facts }: InspectedResource): string {
+  let parts: unknown[];
+  if (typeName === "texture") {
+    const color = `${facts.bitDepth}-bit ${facts.colorType}`;
+    parts = [`${facts.width}x${facts.height}`, color, facts.interlaced && "interlaced"];
+  } else if (typeName === "sound") {
+    const seconds = `${Number(facts.durationSeconds).toFixed(2)} s`;
+    const channels = facts.channels === 1 ? "mono" : "stereo";
+    parts = [seconds, `${facts.sampleRate} Hz`, channels, facts.truncated && "cut short"];
+  } else {
+    parts = Object.entries(facts).map(([name, value]) => {
+      const text = Array.isArray(value) ? `[${value.join(", ")}]` : value;
+      return `${name === "spineVersion" ? "Spine" : name} ${text}`;
+    });
+  }
+  return parts.length > 0 ? `  (${parts.filter(Boolean).join(", ")})` : "";
+}

@@ -1,0 +1,35 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+import { json, png, skeleton, TWO_PAGE_ATLAS } from "../../../resource-formats/test/fixtures.ts";
+
+export * from "../../../resource-formats/test/fixtures.ts";
+
+export const HERO = {
+  "hero/hero.json": skeleton(),
+  "hero/hero.atlas": TWO_PAGE_ATLAS,
+  "hero/hero.png": png(),
+  "hero/hero_2.png": png({ width: 8 }),
+};
+
+export const settings = (files, more = {}) => ({
+  "resources.json": json({ version: 1, files, ...more }),
+});
+
+export function write(folder, files) {
+  for (const [name, bytes] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), bytes);
+  }
+}
+
+/** A folder that lasts as long as the test, with room beside it for what must stay outside. */
+export function folderOf(files = {}) {
+  const parent = mkdtempSync(join(tmpdir(), "rask-"));
+  onTestFinished(() => rmSync(parent, { recursive: true, force: true }));
+  const folder = join(parent, "assets");
+  mkdirSync(folder);
+  write(folder, files);
+  return folder;
+}

@@ -1,0 +1,136 @@
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { readTexture } from "@rask/resource-formats";
+import { expect, onTestFinished, test } from "vitest";
+import { ResourceShelf } from "../../src/resources/resource-store.ts";
+import { folderOf, HERO, mp3, png, settings, skeleton, WAVE, write } from "./folders.ts";
+
+async function watched(files) {
+  const folder = folderOf({ ...files, "mark.png": png() });
+  const shelf = new ResourceShelf({});
+  await shelf.loadFolder(folder);
+  const changes = [];
+  const reports = [];
+  shelf.onChange(({ name }, removed) => {
+    if (name !== "mark.png") changes.push(`${removed ? "-" : "+"}${name}`);
+  });
+  const stop = shelf.watchFolder(folder, (error) => reports.push(`${error.code} ${error.message}`));
+  onTestFinished(stop);
+
+  let width = 1;
+  /** Waits for a later save to arrive, and returns the changes up to it. */
+  async function settle() {
+    write(folder, { "mark.png": png({ width: ++width }) });
+    await expect.poll(() => readTexture(shelf.get("mark.png").data).width).toBe(width);
+    return changes.splice(0);
+  }
+  await settle();
+  const save = (files) => write(folder, files);
+  return { folder, shelf, changes, reports, stop, settle, save };
+}
+
+test("saved, added and deleted files notify, and unchanged ones do not", async () => {
+  const { folder, save, settle, reports } = await watched({ ...HERO, "a.png": png() });
+  save({ ...HERO, "a.png": png({ width: 2 }), "b.mp3": mp3(), "notes.txt": "x" });
+  expect(await settle()).toEqual(["+a.png", "+b.mp3"]);
+  save({ "hero/hero.png": png({ width: 2 }) });
+  expect(await settle()).toEqual(["+hero/hero.json"]);
+  save({ "hero/hero_2.png": png() });
+  rmSync(join(folder, "a.png"));
+  expect(await settle()).toEqual(["-a.png", "+hero/hero_2.png"]);
+  expect(reports).toEqual([]);
+});
+
+test("saving by rename works time after time", async () => {
+  const { folder, save, changes } = await watched({ "x/a.png": png() });
+  for (let width = 2; width <= 4; width++) {
+    save({ "x/a.png.tmp": png({ width }) });
+    renameSync(join(folder, "x/a.png"), join(folder, "x/a.png~"));
+    renameSync(join(folder, "x/a.png.tmp"), join(folder, "x/a.png"));
+    await expect.poll(() => changes).toEqual(Array(width - 1).fill("+x/a.png"));
+  }
+});
+
+test("a subfolder that is new, or made anew, is watched too", async () => {
+  const { folder, save, changes } = await watched({});
+  for (let width = 1; width <= 4; width++) {
+    if (width === 3) rmSync(join(folder, "x"), { recursive: true });
+    save({ "x/y/a.png": png({ width }) });
+    await expect.poll(() => changes).toEqual(Array(width).fill("+x/y/a.png"));
+  }
+});
+
+test.for([
+  ["a.png", png({ width: 2 }), "a.png"],
+  ["a.mp3", mp3(9), "a.mp3"],
+  ["level.json", Buffer.from("[1, 2, 3]"), "level.json"],
+  ["hero/hero.json", skeleton({ animations: WAVE }), "hero/hero.json"],
+  ["hero/hero.png", png({ width: 2 }), "hero/hero.json"],
+  ["hero/hero_2.png", png({ width: 2 }), "hero/hero_2.png"],
+  ["hero/hero.atlas", Buffer.from(`\n${HERO["hero/hero.atlas"]}`), "hero/hero.json"],
+])("a half-written %s keeps the last good one, with one report", async ([file, whole, name]) => {
+  const plain = { "a.png": png(), "a.mp3": mp3(), "level.json": "[]" };
+  const { save, settle, reports } = await watched({
+    ...HERO,
+    ...plain,
+    ...settings({ "level.json": {} }),
+  });
+  save({ [file]: whole.subarray(0, -5) });
+  expect([await settle(), await settle()]).toEqual([[], []]);
+  expect(reports).toEqual([expect.stringContaining(` ${file}: `)]);
+  save({ [file]: whole });
+  expect(await settle()).toEqual([`+${name}`]);
+});
+
+test("a character outlasts an emptied skeleton and a deleted page", async () => {
+  const { folder, save, settle, reports } = await watched(HERO);
+  rmSync(join(folder, "hero/hero_2.png"));
+  expect(await settle()).toEqual([]);
+  save({ "hero/hero.json": "{" });
+  expect(await settle()).toEqual([]);
+  expect(reports.map((report) => report.split(" ")[0])).toEqual(["MISSING_PAGE", "TRUNCATED"]);
+});
+
+test("a broken resources.json leaves the last one in force, and a new id moves", async () => {
+  const { shelf, save, settle, reports } = await watched({ a: "a", ...settings({ a: { id: 1 } }) });
+  save({ "resources.json": '{ "version": 1,' });
+  expect(await settle()).toEqual([]);
+  expect(reports).toEqual([expect.stringMatching(/^TRUNCATED resources.json/)]);
+  save(settings({ a: { id: 2 } }));
+  expect(await settle()).toEqual(["-a", "+a"]);
+  expect([shelf.byId(1), shelf.byId(2).name]).toEqual([undefined, "a"]);
+});
+
+test("a colliding id leaves its holder in place", async () => {
+  const { shelf, save, reports } = await watched({ a: "a", b: "b", ...settings({ b: { id: 1 } }) });
+  save(settings({ a: { id: 1 }, b: { id: 1 } }));
+  await expect.poll(() => reports).toEqual([expect.stringMatching(/^ID_COLLISION/)]);
+  expect(shelf.byId(1).name).toBe("b");
+});
+
+test("the whole folder can go and come back", async () => {
+  const { folder, shelf, save, settle, reports } = await watched({ "a.png": png() });
+  renameSync(folder, `${folder}-old`);
+  await expect.poll(() => reports).toEqual([expect.stringMatching(/^FOLDER_NOT_FOUND/)]);
+  expect(shelf.size).toBe(2);
+  save({ "b.png": png() });
+  expect(await settle()).toEqual(["-a.png", "+b.png"]);
+});
+
+test("game code's version stands until the file itself changes", async () => {
+  const { shelf, save, settle } = await watched({ "a.png": png() });
+  const own = shelf.set("a.png", png({ width: 9 }));
+  await settle();
+  expect(shelf.get("a.png")).toBe(own);
+  save({ "a.png": png({ width: 2 }) });
+  await settle();
+  expect(shelf.get("a.png").data).toEqual(png({ width: 2 }));
+});
+
+test("stopping lets go of every watch", async () => {
+  const watches = () => process.getActiveResourcesInfo().filter((kind) => kind === "FSEventWrap");
+  const { stop } = await watched(HERO);
+  expect(watches()).not.toEqual([]);
+  stop();
+  await expect.poll(watches).toEqual([]);
+});
