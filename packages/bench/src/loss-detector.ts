@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { GCProfiler, getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
 import type * as Package from "@rask/loss-detector";
@@ -93,7 +93,8 @@ function detectorLoop(added: number, active: number, clocked: boolean): Loop {
       to = sender;
       if (index & 1 && ++peerId === active) peerId = 0;
       if (clocked && (index & 1023) === 0) {
-        left.update(++nowMs);
+        // A fraction, as a real clock gives: engines store those differently.
+        left.update((nowMs += 1.01));
         right.update(nowMs);
       }
     }
@@ -135,16 +136,18 @@ function report(name: string, value: number, unit: string, atMost?: number): voi
 setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc") as () => void;
 
-/** The runs are short enough that garbage would still be on the heap at their end. */
+/** The heap's growth, plus whatever was collected on the way. */
 function allocatedBytesEach(loop: Loop): number {
-  const packets = 20_000;
-  const runs = Array.from({ length: 5 }, () => {
-    collectGarbage();
-    const before = getHeapStatistics().used_heap_size;
-    loop(packets);
-    return getHeapStatistics().used_heap_size - before;
-  });
-  return runs.toSorted((a, b) => a - b)[2]! / packets;
+  const packets = 4 * PACKETS;
+  const profiler = new GCProfiler();
+  profiler.start();
+  let bytes = -getHeapStatistics().used_heap_size;
+  loop(packets);
+  bytes += getHeapStatistics().used_heap_size;
+  for (const { beforeGC, afterGC } of profiler.stop().statistics) {
+    bytes += beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize;
+  }
+  return bytes / packets;
 }
 
 function retainedBytes(count: number, create: () => unknown): number {
@@ -166,7 +169,7 @@ report("life without a clock / bare loop", ratio("1 peer, no clock", "bare DataV
 report("10000 peers / 1, one active (target: flat)", ratio("1 active of 10000", "1 active"), "x");
 report("10000 peers / 1, all active (cache included)", ratio("10000 active", "1 active"), "x");
 
-// Reading the heap's size allocates a little too. The smallest object would add 12 or more.
+// Measuring and `update` allocate a little. The smallest object would add 12 or more.
 const garbage = allocatedBytesEach(cases.get("1 active")!);
 report("allocated for each packet (0, within noise)", garbage, "bytes", 0.1);
 const instanceBytes = retainedBytes(5000, () => {

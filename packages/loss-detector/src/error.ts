@@ -33,9 +33,3 @@ export function checkFunction(name: string, value: unknown): void {
     throw new LossDetectorError("INVALID_OPTION", `${name} must be a function`);
   }
 }
-
-export function checkTime(nowMs: number): void {
-  if (!Number.isFinite(nowMs)) {
-    throw new LossDetectorError("INVALID_TIME", `The time must be a finite number: ${nowMs}`);
-  }
-}

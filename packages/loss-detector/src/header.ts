@@ -26,7 +26,12 @@ export function read16(bytes: Uint8Array, offset: number): number {
 
 /** Signed, which engines keep in a register. */
 export function read32(bytes: Uint8Array, offset: number): number {
-  return read16(bytes, offset) | (read16(bytes, offset + 2) << 16);
+  return (
+    bytes[offset]! |
+    (bytes[offset + 1]! << 8) |
+    (bytes[offset + 2]! << 16) |
+    (bytes[offset + 3]! << 24)
+  );
 }
 
 export function write16(bytes: Uint8Array, offset: number, value: number): void {
@@ -35,8 +40,10 @@ export function write16(bytes: Uint8Array, offset: number, value: number): void 
 }
 
 export function write32(bytes: Uint8Array, offset: number, value: number): void {
-  write16(bytes, offset, value);
-  write16(bytes, offset + 2, value >> 16);
+  bytes[offset] = value;
+  bytes[offset + 1] = value >> 8;
+  bytes[offset + 2] = value >> 16;
+  bytes[offset + 3] = value >> 24;
 }
 
 /** Whether a header acknowledges the packet that is `behind` the newest one it names. */

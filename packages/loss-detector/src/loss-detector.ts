@@ -1,9 +1,9 @@
+import { type Context, createContext, setTime } from "./context.ts";
 import type { Detector, LossDetectorOptions, LossHandler, PeerStats } from "./detector.ts";
-import { checkFunction, checkInteger, checkTime, LossDetectorError } from "./error.ts";
+import { checkFunction, checkInteger, LossDetectorError } from "./error.ts";
 import { checkHeader, HEADER_BYTES, read16 } from "./header.ts";
 import { ReceivedWindow } from "./received-window.ts";
 import { SentWindow } from "./sent-window.ts";
-import { type Settings, toSettings } from "./settings.ts";
 import { type Report, Verdicts } from "./verdicts.ts";
 
 interface Peer<Data> {
@@ -15,7 +15,7 @@ interface Peer<Data> {
 /** Tells which packets to each of many peers arrived and which were lost. */
 export class LossDetector<Data> implements Detector<Data> {
   readonly headerBytes: number = HEADER_BYTES;
-  readonly #settings: Settings;
+  readonly #context: Context;
   readonly #maxPeerId: number;
   readonly #reportAcked: Report<Data>;
   readonly #reportLost: Report<Data>;
@@ -23,14 +23,10 @@ export class LossDetector<Data> implements Detector<Data> {
   /** Sparse, so walks go through `#peers`. */
   readonly #peersById: (Peer<Data> | undefined)[] = [];
   readonly #peers: Peer<Data>[] = [];
-  /** NaN until the first `update`: no deadline compares as reached. */
-  #nowMs = NaN;
-  /** No packet times out before this, which spares most walks over the peers. */
-  #quietUntilMs = -Infinity;
 
   constructor(handler: LossHandler<Data>, options: LossDetectorOptions) {
     this.#maxPeerId = checkInteger("maxPeerCount", options?.maxPeerCount, 1, 2 ** 30) - 1;
-    this.#settings = toSettings(options);
+    this.#context = createContext(options);
     const { log } = options;
     checkFunction("onPacketLost", handler?.onPacketLost);
     if (log) checkFunction("log", log);
@@ -51,8 +47,8 @@ export class LossDetector<Data> implements Detector<Data> {
     this.#peers.push(
       (this.#peersById[peerId] = {
         id: peerId,
-        sent: new SentWindow(this.#settings, this.#verdicts),
-        received: new ReceivedWindow(this.#settings.maxAckDelayMs),
+        sent: new SentWindow(this.#context, this.#verdicts),
+        received: new ReceivedWindow(this.#context),
       }),
     );
   }
@@ -72,10 +68,7 @@ export class LossDetector<Data> implements Detector<Data> {
   }
 
   enqueueData(peerId: number, sequenceId: number, data: Data): boolean {
-    const { sent } = this.#peer(peerId);
-    const tracked = sent.track(peerId, sequenceId, data, this.#nowMs);
-    this.#watch(sent);
-    return tracked;
+    return this.#peer(peerId).sent.track(peerId, sequenceId, data);
   }
 
   readHeaderOfPeerId(peerId: number, bytes: Uint8Array, offset = 0): boolean {
@@ -83,19 +76,17 @@ export class LossDetector<Data> implements Detector<Data> {
   }
 
   readHeader(peerId: number, bytes: Uint8Array, offset = 0): "newest" | "late" | "refused" {
-    const ahead = this.#read(peerId, bytes, offset, this.#settings.reorderTolerance);
+    const ahead = this.#read(peerId, bytes, offset, this.#context.reorderTolerance);
     return ahead > 0 ? "newest" : ahead ? "late" : "refused";
   }
 
   executeLostPackets(): void {
     // Packets time out here and not in `update`, so that setting the clock before reading the
     // acknowledgements that waited out a stall does no harm.
-    if (this.#quietUntilMs <= this.#nowMs) {
-      this.#quietUntilMs = Infinity;
-      for (const { sent } of this.#peers) {
-        sent.expire(this.#nowMs);
-        this.#watch(sent);
-      }
+    const context = this.#context;
+    if (context.quietUntilMs <= context.nowMs) {
+      context.quietUntilMs = Infinity;
+      for (const { sent } of this.#peers) sent.expire();
     }
     if (this.#verdicts.lost.first) this.#verdicts.report(this.#verdicts.lost, this.#reportLost);
   }
@@ -106,9 +97,9 @@ export class LossDetector<Data> implements Detector<Data> {
   }
 
   update(nowMs: number): void {
-    checkTime(nowMs);
-    if (isNaN(this.#nowMs)) for (const { sent } of this.#peers) sent.startClock(nowMs);
-    if (!(nowMs < this.#nowMs)) this.#nowMs = nowMs;
+    const first = isNaN(this.#context.nowMs);
+    setTime(this.#context, nowMs);
+    if (first) for (const { sent } of this.#peers) sent.startClock(nowMs);
   }
 
   nextTimeoutMs(): number | undefined {
@@ -117,18 +108,16 @@ export class LossDetector<Data> implements Detector<Data> {
       nextMs = Math.min(nextMs, sent.deadlineMs(), received.dueMs);
     }
     // An answer owed since before there was a clock is due at once.
-    nextMs = nextMs > this.#nowMs ? nextMs : this.#nowMs;
+    if (!(nextMs > this.#context.nowMs)) nextMs = this.#context.nowMs;
     return nextMs < Infinity ? nextMs : undefined;
   }
 
   needsAck(peerId: number): boolean {
-    return this.#peer(peerId).received.needsAck(this.#nowMs);
+    return this.#peer(peerId).received.needsAck();
   }
 
   resetRoundTrip(peerId: number): void {
-    const { sent } = this.#peer(peerId);
-    sent.resetRoundTrip();
-    this.#watch(sent);
+    this.#peer(peerId).sent.resetRoundTrip();
   }
 
   getStats(peerId: number): PeerStats {
@@ -145,19 +134,13 @@ export class LossDetector<Data> implements Detector<Data> {
     const { sent, received } = this.#peer(peerId);
     checkHeader(bytes, offset);
     const hasPayload = bytes.length > offset + HEADER_BYTES;
-    const ahead = received.accept(read16(bytes, offset), tolerance, hasPayload, this.#nowMs);
+    const ahead = received.accept(read16(bytes, offset), tolerance, hasPayload);
     // Only ever newer headers are believed, so what they acknowledge never goes backwards.
     if (ahead > 0) {
-      sent.settle(bytes, offset, ahead > 1, this.#nowMs);
-      this.#watch(sent);
+      sent.settle(bytes, offset, ahead > 1);
       this.#verdicts.report(this.#verdicts.acked, this.#reportAcked);
     }
     return ahead;
-  }
-
-  #watch(sent: SentWindow<Data>): void {
-    const deadlineMs = sent.deadlineMs();
-    if (deadlineMs < this.#quietUntilMs) this.#quietUntilMs = deadlineMs;
   }
 
   #peer(peerId: number): Peer<Data> {

@@ -1,3 +1,4 @@
+import type { Context } from "./context.ts";
 import { ACK_OFFSET, acknowledges, MASK_BITS, MASK_OFFSET, write16, write32 } from "./header.ts";
 import { lead } from "./sequence.ts";
 
@@ -13,15 +14,15 @@ export class ReceivedWindow {
   #mask = 0;
   /** The number before the first that the peer can send. */
   readonly #origin: number;
-  readonly #maxAckDelayMs: number;
+  readonly #context: Context;
 
-  constructor(maxAckDelayMs: number, origin = 0) {
-    this.#maxAckDelayMs = maxAckDelayMs;
+  constructor(context: Context, origin = 0) {
+    this.#context = context;
     this.#origin = this.#newest = origin;
   }
 
   /** Returns how far the packet is ahead of the newest so far: negative if late, 0 if refused. */
-  accept(sequence: number, tolerance: number, hasPayload: boolean, nowMs: number): number {
+  accept(sequence: number, tolerance: number, hasPayload: boolean): number {
     const ahead = lead(sequence, this.#newest);
     const number = this.#newest + ahead;
     if (ahead > 0) {
@@ -35,18 +36,18 @@ export class ReceivedWindow {
       this.#mask |= 1 << (-ahead - 1);
     }
 
-    if (hasPayload) {
-      if (this.dueMs === Infinity) this.dueMs = nowMs + this.#maxAckDelayMs;
-      if (!this.#oldestOwed || number < this.#oldestOwed) this.#oldestOwed = number;
+    const context = this.#context;
+    let oldestOwed = this.#oldestOwed;
+    if (hasPayload && (!oldestOwed || number < oldestOwed)) {
+      if (!oldestOwed) this.dueMs = context.nowMs + context.maxAckDelayMs;
+      this.#oldestOwed = oldestOwed = number;
     }
-    if (this.#oldestOwed && this.#newest - this.#oldestOwed >= MAX_UNANSWERED - 1) {
-      this.dueMs = nowMs;
-    }
+    if (oldestOwed && this.#newest - oldestOwed >= MAX_UNANSWERED - 1) this.dueMs = context.nowMs;
     return ahead;
   }
 
-  needsAck(nowMs: number): boolean {
-    return this.#oldestOwed > 0 && !(this.dueMs > nowMs);
+  needsAck(): boolean {
+    return this.#oldestOwed > 0 && !(this.dueMs > this.#context.nowMs);
   }
 
   /** Fills in the acknowledgement of the header at `offset`. */

@@ -1,3 +1,5 @@
+import type { Context } from "./context.ts";
+
 /** What RFC 9002 arrives at from its initial round trip of 333 ms. */
 const FIRST_TIMEOUT_MS = 1000;
 // Back-off spares a silent peer, but random loss must not make a game wait for long.
@@ -12,15 +14,17 @@ export class RoundTrip {
   smoothedMs = NaN;
   deviationMs = NaN;
   #backoff = 1;
-  readonly #maxAckDelayMs: number;
+  readonly #context: Context;
 
-  constructor(maxAckDelayMs: number) {
-    this.#maxAckDelayMs = maxAckDelayMs;
-    this.timeoutMs += maxAckDelayMs;
+  constructor(context: Context) {
+    this.#context = context;
+    this.timeoutMs += context.maxAckDelayMs;
   }
 
   /** `afterGap`: earlier headers went missing, and the sample may include the wait for this one. */
-  measure(sampleMs: number, afterGap: boolean): void {
+  measure(arrived: { sentMs: number }, afterGap: boolean): void {
+    const sampleMs = this.#context.nowMs - arrived.sentMs;
+    if (!(sampleMs >= 0)) return;
     if (this.smoothedMs >= 0) {
       let errorMs = sampleMs - this.smoothedMs;
       if (afterGap) errorMs = Math.min(errorMs, this.smoothedMs + 1);
@@ -34,7 +38,7 @@ export class RoundTrip {
       this.deviationMs = sampleMs / 2;
     }
     const marginMs = 4 * this.deviationMs;
-    this.timeoutMs = this.smoothedMs + (marginMs > 1 ? marginMs : 1) + this.#maxAckDelayMs;
+    this.timeoutMs = this.smoothedMs + (marginMs > 1 ? marginMs : 1) + this.#context.maxAckDelayMs;
     this.#backoff = 1;
   }
 

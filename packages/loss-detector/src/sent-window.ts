@@ -1,10 +1,10 @@
+import type { Context } from "./context.ts";
 import type { PeerStats } from "./detector.ts";
 import { LossDetectorError } from "./error.ts";
 import { ACK_OFFSET, acknowledges, MASK_OFFSET, read16, read32, write16 } from "./header.ts";
 import { type Packet, PacketQueue } from "./packet-queue.ts";
 import { RoundTrip } from "./round-trip.ts";
 import { lead, MAX_LEAD, numberUpTo, SEQUENCE_MASK } from "./sequence.ts";
-import type { Settings } from "./settings.ts";
 import type { Verdicts } from "./verdicts.ts";
 
 /**
@@ -15,7 +15,7 @@ const MAX_CERTAIN_SPAN = 65_500;
 
 /** Our packets to one peer that still await a verdict. */
 export class SentWindow<Data> {
-  readonly #settings: Settings;
+  readonly #context: Context;
   readonly #verdicts: Verdicts<Data>;
   readonly #waiting = new PacketQueue<Data>();
   #roundTrip: RoundTrip;
@@ -27,8 +27,7 @@ export class SentWindow<Data> {
   #newestOnOldPath = 0;
   #newestAtBackoff = 0;
   /** One packet that timed out. If it arrives after all, it shows how long the path has become. */
-  #overdue = 0;
-  #overdueSentMs = NaN;
+  #overdue: { number: number; sentMs: number } | undefined;
 
   #inFlight = 0;
   #acked = 0;
@@ -36,10 +35,10 @@ export class SentWindow<Data> {
   #recent = 0;
   #recentLost = 0;
 
-  constructor(settings: Settings, verdicts: Verdicts<Data>) {
-    this.#settings = settings;
+  constructor(context: Context, verdicts: Verdicts<Data>) {
+    this.#context = context;
     this.#verdicts = verdicts;
-    this.#roundTrip = new RoundTrip(settings.maxAckDelayMs);
+    this.#roundTrip = new RoundTrip(context);
   }
 
   /** Fills in the sequence of the header at `offset`, and returns it. */
@@ -55,10 +54,10 @@ export class SentWindow<Data> {
   }
 
   isFull(): boolean {
-    return this.#inFlight >= this.#settings.ackWindow;
+    return this.#inFlight >= this.#context.ackWindow;
   }
 
-  track(peerId: number, sequence: number, data: Data, nowMs: number): boolean {
+  track(peerId: number, sequence: number, data: Data): boolean {
     const number = this.#newestSent + lead(sequence, this.#newestSent);
     if (
       (number & SEQUENCE_MASK) !== sequence ||
@@ -72,41 +71,43 @@ export class SentWindow<Data> {
     const packet = this.#verdicts.blank();
     packet.peerId = peerId;
     packet.number = this.#newestTracked = number;
-    packet.sentMs = nowMs;
+    packet.sentMs = this.#context.nowMs;
     packet.data = data;
     this.#waiting.push(packet);
-    this.#inFlight++;
+    if (this.#inFlight++ === 0) this.#watch();
     return true;
   }
 
   /** Takes in the acknowledgement of the peer's newest header. */
-  settle(bytes: Uint8Array, offset: number, afterGap: boolean, nowMs: number): void {
+  settle(bytes: Uint8Array, offset: number, afterGap: boolean): void {
     const ack = numberUpTo(this.#newestSent, read16(bytes, offset + ACK_OFFSET));
     // A sequence that was never sent comes out as a number from the lap before.
     if (ack < this.#newestAcked || this.#newestSent - this.#newestAcked > MAX_CERTAIN_SPAN) return;
     this.#newestAcked = ack;
 
     const mask = read32(bytes, offset + MASK_OFFSET);
-    let sentMs = NaN;
-    if (this.#overdue && this.#overdue <= ack) {
-      if (acknowledges(mask, ack - this.#overdue)) sentMs = this.#overdueSentMs;
-      this.#overdue = 0;
+    const overdue = this.#overdue;
+    let arrived: { sentMs: number } | undefined;
+    if (overdue && overdue.number <= ack) {
+      if (acknowledges(mask, ack - overdue.number)) arrived = overdue;
+      this.#overdue = undefined;
     }
     let kept: Packet<Data> | undefined;
     let packet = this.#waiting.first;
     while (packet && packet.number <= ack) {
       const { next, number } = packet;
       if (acknowledges(mask, ack - number)) {
-        if (number > this.#newestOnOldPath) sentMs = packet.sentMs;
+        if (number > this.#newestOnOldPath) arrived = packet;
         this.#judge(false, kept);
-      } else if (ack - number > this.#settings.reorderTolerance) {
+      } else if (ack - number > this.#context.reorderTolerance) {
         this.#judge(true, kept);
       } else {
         kept = packet;
       }
       packet = next;
     }
-    if (sentMs <= nowMs) this.#roundTrip.measure(nowMs - sentMs, afterGap);
+    if (arrived) this.#roundTrip.measure(arrived, afterGap);
+    if (this.#inFlight) this.#watch();
   }
 
   /** When the oldest packet times out: Infinity if none waits, NaN without a clock. */
@@ -115,15 +116,13 @@ export class SentWindow<Data> {
     return packet ? packet.sentMs + this.#roundTrip.timeoutMs : Infinity;
   }
 
-  expire(nowMs: number): void {
+  expire(): void {
     let newest = 0;
-    while (this.deadlineMs() <= nowMs) {
+    while (this.deadlineMs() <= this.#context.nowMs) {
       const packet = this.#waiting.first!;
       newest = packet.number;
-      if (!this.#overdue && newest > this.#newestOnOldPath) {
-        this.#overdue = newest;
-        this.#overdueSentMs = packet.sentMs;
-      }
+      if (newest > this.#newestOnOldPath)
+        this.#overdue ??= { number: newest, sentMs: packet.sentMs };
       this.#judge(true);
     }
     // Packets that were in flight together count as one timeout.
@@ -131,6 +130,7 @@ export class SentWindow<Data> {
       this.#newestAtBackoff = this.#newestSent;
       this.#roundTrip.backOff();
     }
+    this.#watch();
   }
 
   /** Dates the packets that were sent before there was a clock. */
@@ -139,9 +139,10 @@ export class SentWindow<Data> {
   }
 
   resetRoundTrip(): void {
-    this.#roundTrip = new RoundTrip(this.#settings.maxAckDelayMs);
+    this.#roundTrip = new RoundTrip(this.#context);
     this.#newestOnOldPath = this.#newestSent;
-    this.#overdue = 0;
+    this.#overdue = undefined;
+    this.#watch();
   }
 
   abandon(): void {
@@ -158,6 +159,14 @@ export class SentWindow<Data> {
       acked: this.#acked,
       lost: this.#lost,
     };
+  }
+
+  /** Called whenever the deadline may have come nearer. */
+  #watch(): void {
+    const packet = this.#waiting.first;
+    if (!packet) return;
+    const deadlineMs = packet.sentMs + this.#roundTrip.timeoutMs;
+    if (deadlineMs < this.#context.quietUntilMs) this.#context.quietUntilMs = deadlineMs;
   }
 
   /** Gives the verdict on the packet that follows `previous`, or else on the oldest. */

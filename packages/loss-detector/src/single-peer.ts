@@ -1,9 +1,9 @@
+import { type Context, createContext, setTime } from "./context.ts";
 import type { PeerStats, TrackingOptions } from "./detector.ts";
-import { checkFunction, checkTime, LossDetectorError } from "./error.ts";
+import { checkFunction, LossDetectorError } from "./error.ts";
 import { read16, read32, write32 } from "./header.ts";
 import { ReceivedWindow } from "./received-window.ts";
 import { SentWindow } from "./sent-window.ts";
-import { type Settings, toSettings } from "./settings.ts";
 import { Verdicts } from "./verdicts.ts";
 
 export interface SinglePeerOptions<Tag> extends TrackingOptions {
@@ -37,7 +37,7 @@ const PACKETS_TO_RETURN = 8;
  */
 export class SinglePeer<Tag> {
   readonly #options: SinglePeerOptions<Tag>;
-  readonly #settings: Settings;
+  readonly #context: Context;
   readonly #verdicts = new Verdicts<Tag>();
   readonly #runs = new Map<number, ReceivedWindow>();
   #sent!: SentWindow<Tag>;
@@ -49,13 +49,13 @@ export class SinglePeer<Tag> {
   constructor(options: SinglePeerOptions<Tag>) {
     for (const name of ["now", "sendAck", "onLost"] as const) checkFunction(name, options?.[name]);
     this.#options = options;
-    this.#settings = toSettings(options);
+    this.#context = createContext(options);
     this.#startRun();
   }
 
   /** Returns the packet to send. Its tag gets exactly one verdict. */
   wrap(payload: Uint8Array, tag: Tag): Uint8Array {
-    const nowMs = this.#now();
+    this.#readClock();
     const packet = new Uint8Array(PAYLOAD_OFFSET + payload.length);
     packet.set(payload, PAYLOAD_OFFSET);
     // Checked first: a header that is never sent would take the acknowledgement with it.
@@ -63,45 +63,40 @@ export class SinglePeer<Tag> {
       throw new LossDetectorError("WINDOW_FULL", "ackWindow packets already await a verdict");
     }
     const sequence = this.#writeHeader(packet, 1);
-    this.#sent.track(0, sequence, tag, nowMs);
+    this.#sent.track(0, sequence, tag);
     return packet;
   }
 
   /** A view of the payload. Undefined for an acknowledgement, a duplicate or a stale packet. */
   unwrap(packet: Uint8Array): Uint8Array | undefined {
     if (packet.length < PAYLOAD_OFFSET) return;
-    const nowMs = this.#now();
+    this.#readClock();
     const from = read32(packet, FROM_OFFSET);
     const sequence = read16(packet, 0);
     const hasPayload = (from & 1) === 1;
-    const { reorderTolerance } = this.#settings;
-    const ahead = this.#follow(from & ~1, sequence)?.accept(
-      sequence,
-      reorderTolerance,
-      hasPayload,
-      nowMs,
-    );
+    const { reorderTolerance } = this.#context;
+    const ahead = this.#follow(from & ~1, sequence)?.accept(sequence, reorderTolerance, hasPayload);
     if (!ahead) return;
 
     if (ahead > 0 && read32(packet, TO_OFFSET) === this.#id) {
-      this.#sent.settle(packet, 0, ahead > 1, nowMs);
+      this.#sent.settle(packet, 0, ahead > 1);
       this.#verdicts.report(this.#verdicts.acked, (_, tag) => this.#options.onAcked?.(tag));
     }
-    this.#answer(nowMs);
+    this.#answer();
     return hasPayload ? packet.subarray(PAYLOAD_OFFSET) : undefined;
   }
 
   /** Reports losses, and sends an acknowledgement if one is due. Call it often. */
   update(): void {
-    const nowMs = this.#now();
-    this.#sent.expire(nowMs);
+    this.#readClock();
+    this.#sent.expire();
     this.#verdicts.report(this.#verdicts.lost, (_, tag) => this.#options.onLost(tag));
-    this.#answer(nowMs);
+    this.#answer();
   }
 
   /** When `update` is next needed, on the clock of `now`. */
   nextTimeoutMs(): number | undefined {
-    if (this.#verdicts.lost.first) return this.#now();
+    if (this.#verdicts.lost.first) return this.#context.nowMs;
     const nextMs = Math.min(this.#sent.deadlineMs(), this.#received?.dueMs ?? Infinity);
     return nextMs < Infinity ? nextMs : undefined;
   }
@@ -110,14 +105,12 @@ export class SinglePeer<Tag> {
     return this.#sent.stats();
   }
 
-  #now(): number {
-    const nowMs = this.#options.now();
-    checkTime(nowMs);
-    return nowMs;
+  #readClock(): void {
+    setTime(this.#context, this.#options.now());
   }
 
   #startRun(): void {
-    this.#sent = new SentWindow(this.#settings, this.#verdicts);
+    this.#sent = new SentWindow(this.#context, this.#verdicts);
     // Never 0, which stands for no run.
     this.#id = ((this.#options.random ?? Math.random)() * 2 ** 31) << 1 || 2;
   }
@@ -134,8 +127,8 @@ export class SinglePeer<Tag> {
     return this.#sent.issue(packet, 0);
   }
 
-  #answer(nowMs: number): void {
-    if (!this.#received?.needsAck(nowMs)) return;
+  #answer(): void {
+    if (!this.#received?.needsAck()) return;
     const packet = new Uint8Array(PAYLOAD_OFFSET);
     this.#writeHeader(packet, 0);
     this.#options.sendAck(packet);
@@ -146,8 +139,8 @@ export class SinglePeer<Tag> {
     let window = this.#runs.get(id);
     if (!window) {
       // If it is this end that is new, the other may be anywhere in its sequence.
-      const origin = 0xffff + sequence - this.#settings.reorderTolerance;
-      this.#runs.set(id, (window = new ReceivedWindow(this.#settings.maxAckDelayMs, origin)));
+      const origin = 0xffff + sequence - this.#context.reorderTolerance;
+      this.#runs.set(id, (window = new ReceivedWindow(this.#context, origin)));
       if (this.#runs.size > REMEMBERED_RUNS) this.#runs.delete(this.#runs.keys().next().value!);
     } else if (id !== this.#remoteId && ++this.#stragglers < PACKETS_TO_RETURN) {
       return;
