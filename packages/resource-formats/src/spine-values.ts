@@ -26,8 +26,9 @@ export function itemsOf(value: unknown, what: string): readonly unknown[] {
 }
 
 export function asName(value: unknown, what: string): string {
-  if (typeof value === "string" && value.length <= MAX_NAME_LENGTH) return value;
-  throw invalidSkeleton(`${what} must be text of at most ${MAX_NAME_LENGTH} characters`);
+  if (typeof value !== "string") throw invalidSkeleton(`${what} is missing, or is not text`);
+  if (value.length <= MAX_NAME_LENGTH) return value;
+  throw invalidSkeleton(`${what} has over ${MAX_NAME_LENGTH} characters`);
 }
 
 export function optionalName(value: unknown, what: string): string | undefined {
@@ -35,7 +36,7 @@ export function optionalName(value: unknown, what: string): string | undefined {
 }
 
 export function numberIn(object: JsonObject, key: string, fallback: number, what: string): number {
-  const value = object[key] ?? fallback;
+  const value = object[key] === undefined ? fallback : object[key];
   if (typeof value === "number" && Number.isFinite(value)) return value;
   throw invalidSkeleton(`"${key}" of ${what} must be a number`);
 }

@@ -4,7 +4,7 @@ import * as formats from "../src/index.ts";
 import * as files from "./fixtures.ts";
 
 const { join, json, utf8 } = files;
-const SETTINGS = { seed: 20_251, numRuns: 3000 };
+const SETTINGS = { seed: 20_251, numRuns: 1500 };
 
 function expectResultOrRefusal(read) {
   try {

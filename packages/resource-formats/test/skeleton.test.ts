@@ -39,6 +39,7 @@ test.for([
   [/^WRONG_FORMAT.*\.skel/, join("\x1c", "h".repeat(27), "\x073.8.99\0")],
   [/^WRONG_FORMAT.*without "bones"/, json({ level: 1 })],
   [/^INVALID_SKELETON.*parent "a"/, skeleton({ bones: [{ name: "a", parent: "a" }] })],
+  [/^INVALID_SKELETON.*"y" of bone "a"/, skeleton({ bones: [{ name: "a", y: null }] })],
   [/^INVALID_SKELETON.*twice/, skeleton({ bones: [{ name: "a" }, { name: "a" }] })],
   [/^INVALID_SKELETON.*"x" of bone "a"/, skeleton({ bones: [{ name: "a", x: "1" }] })],
   [/^INVALID_SKELETON.*on bone "neck"/, skeleton({ bones: [{ name: "root" }] })],

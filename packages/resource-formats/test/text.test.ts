@@ -31,8 +31,16 @@ test("nesting counts brackets outside strings, up to the limit", () => {
   expect(refusalOf(() => readJson(nested(3), { maxJsonDepth: 2 }))).toMatch(/^JSON_TOO_DEEP/);
 });
 
+test("millions of empty objects are refused before they are built", () => {
+  const bytes = utf8(`[${"{},".repeat(2 ** 22)}0]`);
+  expect(refusalOf(() => readJson(bytes))).toMatch(/^RESOURCE_TOO_LARGE.*4194304 arrays/);
+});
+
 test("broken JSON gives its line, and cut JSON says that it is cut", () => {
   expect(refusalOf(() => readJson(utf8('{\n"a": 1,\n}')))).toMatch(/^INVALID_JSON.*line 3/);
+  const withNaN = readText(skeleton()).replace("20.5", "NaN");
+  expect(refusalOf(() => readJson(utf8(withNaN)))).toMatch(/line 13: Unexpected token 'N'\. /);
+  expect(refusalOf(() => readJson(utf8(`\n// note\n${withNaN}`)))).toMatch(/line 2: /);
   const whole = skeleton();
   for (let length = 0; length < whole.length; length++) {
     expect(refusalOf(() => readJson(whole.subarray(0, length)))).toMatch(/^TRUNCATED/);

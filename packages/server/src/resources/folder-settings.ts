@@ -25,7 +25,9 @@ export function readSettings(bytes: Uint8Array, limits: ResourceLimits): FolderS
   const parsed = checking(SETTINGS_FILE, () => readJson(bytes, limits));
   const json = asObject(parsed, "the file");
   if (typeof json.version !== "number") {
-    throw invalid(`it needs "version": ${VERSION}. If this file is not for Rask, rename it`);
+    throw invalid(
+      `it needs "version": ${VERSION}, as a number. If this file is not for Rask, rename it`,
+    );
   }
   if (json.version !== VERSION) {
     const message = `it has version ${json.version}, and this Rask reads ${VERSION}. Update Rask.`;

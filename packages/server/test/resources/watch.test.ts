@@ -1,7 +1,9 @@
-import { renameSync, rmSync } from "node:fs";
+import { renameSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { readTexture } from "@rask/resource-formats";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { withDefaults } from "../../src/resources/content.ts";
+import { FolderReading } from "../../src/resources/folder-reading.ts";
 import { ResourceShelf } from "../../src/resources/resource-store.ts";
 import { folderOf, HERO, mp3, png, settings, skeleton, WAVE, write } from "./folders.ts";
 
@@ -125,6 +127,22 @@ test("game code's version stands until the file itself changes", async () => {
   save({ "a.png": png({ width: 2 }) });
   await settle();
   expect(shelf.get("a.png").data).toEqual(png({ width: 2 }));
+});
+
+test("an old file is not read again, and one saved unchanged is not held twice", async () => {
+  const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+  onTestFinished(() => later.mockRestore());
+  const folder = folderOf({ ...HERO, "old.png": png({ width: 3 }), "same.mp3": mp3() });
+  const earlier = await FolderReading.of(folder, withDefaults({}));
+  write(folder, { "same.mp3": mp3(), "hero/hero.png": png({ width: 200 }) });
+  utimesSync(join(folder, "same.mp3"), 1, 1);
+  const { entries } = await FolderReading.of(folder, withDefaults({}), { earlier });
+
+  const kept = (name, part) => part(entries.get(name)) === part(earlier.entries.get(name));
+  expect(kept("old.png", (entry) => entry.facts)).toBe(true);
+  expect(kept("same.mp3", (entry) => entry.facts)).toBe(false);
+  expect(kept("same.mp3", (entry) => entry.resource.data)).toBe(true);
+  expect(kept("hero/hero.json", (entry) => entry.resource.data)).toBe(false);
 });
 
 test("stopping lets go of every watch", async () => {
