@@ -1,0 +1,15 @@
+export { DistanceInterest } from "./distance-interest.ts";
+export type { Downlink } from "./downlink.ts";
+export { EntityRecord } from "./entity-record.ts";
+export { decodeEvent, encodeEvent, type DecodedEvent, type EncodedEvent } from "./events.ts";
+export { GameError } from "./game-error.ts";
+export { InputBuffer } from "./input-buffer.ts";
+export { FilterInterest, type Interest } from "./interest.ts";
+export { Outbox, type OutboxReceipt } from "./outbox.ts";
+export { Prediction } from "./prediction.ts";
+export { type Change, identify, Replica, type ReplicaEntity } from "./replica.ts";
+export { PLAYER_TYPE, Schema, SEAT_TYPE, STATE_TYPE } from "./schema.ts";
+export type { Fields, Shape } from "./shape.ts";
+export { readUplink, type Uplink } from "./uplink.ts";
+export { View, type ViewReceipt } from "./view.ts";
+export { World } from "./world.ts";

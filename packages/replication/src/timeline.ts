@@ -1,0 +1,33 @@
+import type { Shape } from "./shape.ts";
+
+/** An entity's recent values, by tick. Interpolation and rewinding read it alike. */
+export class Timeline {
+  readonly #samples: { tick: number; values: readonly unknown[] }[] = [];
+
+  get newestTick(): number {
+    return this.#samples.at(-1)?.tick ?? -Infinity;
+  }
+
+  /** Adds values for `tick`. Those before them stayed as they were until `restedUntil`. */
+  add(tick: number, values: readonly unknown[], restedUntil: number, keepFrom: number): void {
+    const samples = this.#samples;
+    const newest = samples.at(-1);
+    if (newest && restedUntil > newest.tick && restedUntil < tick) {
+      samples.push({ tick: restedUntil, values: newest.values });
+    }
+    samples.push({ tick, values });
+    // The count bounds a peer whose ticks stand still or leap ahead.
+    while (samples.length > 1024 || (samples.length > 1 && samples[1]!.tick <= keepFrom)) {
+      samples.shift();
+    }
+  }
+
+  /** The values at a moment. Outside the samples, the nearest one stands. */
+  at(shape: Shape, tick: number): readonly unknown[] | undefined {
+    const samples = this.#samples;
+    const next = samples.findIndex((sample) => sample.tick > tick);
+    if (next <= 0) return samples.at(next)?.values;
+    const [from, to] = [samples[next - 1]!, samples[next]!];
+    return shape.blend(from.values, to.values, (tick - from.tick) / (to.tick - from.tick));
+  }
+}
