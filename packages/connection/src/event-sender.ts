@@ -1,0 +1,158 @@
+import type { BitWriter } from "@rask/protocol-codec";
+import {
+  type Fragment,
+  FRAGMENT_BYTES,
+  FRAGMENT_HEADER_BITS,
+  FRAGMENT_WINDOW,
+  writeFragment,
+} from "./fragment.ts";
+
+export interface OutgoingEvent {
+  readonly bytes: Uint8Array;
+  readonly reliable: boolean;
+  /** The entities that the peer must have before it gets the event. */
+  readonly refs: readonly number[];
+}
+
+export interface QueuedFragment extends Fragment {
+  readonly number: number;
+  readonly refs: readonly number[];
+  phase: "unsent" | "sent" | "acked";
+}
+
+/** Whether an event that names these entities may be sent now. */
+export type Gate = (refs: readonly number[]) => boolean;
+
+/** Keeping a fragment costs memory beyond its bytes, so the backlog counts some for each. */
+const BOOKKEEPING_BYTES = 32;
+/** An unreliable event that is larger goes reliably, which is also at most once. */
+const MAX_UNRELIABLE_BYTES = 1000;
+/** An unreliable event that could not be sent for this long is dropped. */
+const UNRELIABLE_LIFE_MS = 1000;
+
+/** The events for one peer. It outlives a connection, so that a resume loses none. */
+export class EventSender {
+  readonly #maxBacklogBytes: number;
+  #backlogBytes: number = 0;
+  /** Numbered without gaps. An event stays until it and all before it are acknowledged. */
+  #fragments: QueuedFragment[] = [];
+  #nextNumber: number = 0;
+  /** No fragment before this index is unsent. */
+  #cursor: number = 0;
+  readonly #unreliable: (OutgoingEvent & { readonly untilMs: number })[] = [];
+  #unreliableBytes: number = 0;
+
+  constructor(maxBacklogBytes: number) {
+    this.#maxBacklogBytes = maxBacklogBytes;
+  }
+
+  /** False if a reliable event does not fit the backlog. An unreliable one is then dropped. */
+  add(event: OutgoingEvent, nowMs: number): boolean {
+    const { bytes, reliable, refs } = event;
+    const count = Math.ceil(bytes.length / FRAGMENT_BYTES);
+    const cost = bytes.length + count * BOOKKEEPING_BYTES;
+    // What may be dropped gets half of the backlog, and never keeps out what may not.
+    if (!reliable) {
+      this.expire(nowMs);
+      if (this.#backlogBytes + this.#unreliableBytes + cost > this.#maxBacklogBytes / 2)
+        return true;
+      if (bytes.length <= MAX_UNRELIABLE_BYTES) {
+        this.#unreliable.push({ ...event, untilMs: nowMs + UNRELIABLE_LIFE_MS });
+        this.#unreliableBytes += bytes.length + BOOKKEEPING_BYTES;
+        return true;
+      }
+    }
+    if (this.#backlogBytes > 0 && this.#backlogBytes + cost > this.#maxBacklogBytes) return false;
+    this.#backlogBytes += cost;
+    for (let index = 0; index < count; index++) {
+      this.#fragments.push({
+        number: this.#nextNumber++,
+        last: index === count - 1,
+        bytes: bytes.subarray(index * FRAGMENT_BYTES, (index + 1) * FRAGMENT_BYTES),
+        refs,
+        phase: "unsent",
+      });
+    }
+    return true;
+  }
+
+  expire(nowMs: number): void {
+    while (this.#unreliable.length > 0 && this.#unreliable[0]!.untilMs < nowMs) this.#shift();
+  }
+
+  /** With `inOrder`, the peer gets all fragments in order, so the window does not apply. */
+  hasReady(gate: Gate, inOrder: boolean): boolean {
+    if (this.#nextReliable(gate, inOrder)) return true;
+    return this.#unreliable.length > 0 && gate(this.#unreliable[0]!.refs);
+  }
+
+  /** Writes what fits, and returns the fragments that need a verdict. */
+  write(
+    writer: BitWriter,
+    limitBits: number,
+    gate: Gate,
+    inOrder: boolean,
+  ): QueuedFragment[] | undefined {
+    let written: QueuedFragment[] | undefined;
+    const fits = ({ length }: Uint8Array): boolean =>
+      writer.bitLength + FRAGMENT_HEADER_BITS + length * 8 <= limitBits;
+    for (let next; (next = this.#nextReliable(gate, inOrder)) && fits(next.bytes);) {
+      writeFragment(writer, next);
+      next.phase = "sent";
+      (written ??= []).push(next);
+    }
+    for (let next; (next = this.#unreliable[0]) && gate(next.refs) && fits(next.bytes);) {
+      writeFragment(writer, { number: undefined, last: true, bytes: next.bytes });
+      this.#shift();
+    }
+    writer.bool(false);
+    return written;
+  }
+
+  settle(fragments: readonly QueuedFragment[], arrived: boolean): void {
+    const queue = this.#fragments;
+    for (const fragment of fragments) {
+      if (fragment.phase === "acked") continue;
+      fragment.phase = arrived ? "acked" : "unsent";
+      if (!arrived) this.#cursor = Math.min(this.#cursor, fragment.number - this.#firstNumber);
+    }
+    let whole = 0;
+    for (let at = 0; queue[at]?.phase === "acked"; at++) if (queue[at]!.last) whole = at + 1;
+    this.#drop(whole);
+  }
+
+  /** Starts again after the `received` fragments of whole events. Returns the first to be sent. */
+  resume(received: number): number {
+    this.#drop(received - this.#firstNumber);
+    for (const fragment of this.#fragments) fragment.phase = "unsent";
+    this.#cursor = 0;
+    return this.#firstNumber;
+  }
+
+  get #firstNumber(): number {
+    return this.#nextNumber - this.#fragments.length;
+  }
+
+  #nextReliable(gate: Gate, inOrder: boolean): QueuedFragment | undefined {
+    const fragments = this.#fragments;
+    const end = Math.min(fragments.length, inOrder ? Infinity : FRAGMENT_WINDOW);
+    for (; this.#cursor < end; this.#cursor++) {
+      const fragment = fragments[this.#cursor]!;
+      if (fragment.phase === "unsent") return gate(fragment.refs) ? fragment : undefined;
+    }
+    return undefined;
+  }
+
+  #drop(count: number): void {
+    if (count <= 0) return;
+    for (const fragment of this.#fragments.splice(0, count)) {
+      fragment.phase = "acked";
+      this.#backlogBytes -= fragment.bytes.length + BOOKKEEPING_BYTES;
+    }
+    this.#cursor = Math.max(0, this.#cursor - count);
+  }
+
+  #shift(): void {
+    this.#unreliableBytes -= this.#unreliable.shift()!.bytes.length + BOOKKEEPING_BYTES;
+  }
+}

@@ -1,0 +1,35 @@
+// The events that a packet carries. A reliable one travels as numbered fragments.
+import type { BitReader, BitWriter } from "@rask/protocol-codec";
+
+/** The size of every fragment but an event's last. */
+export const FRAGMENT_BYTES = 256;
+/** How far beyond the oldest missing fragment a sender may go, which bounds the receiver's memory. */
+export const FRAGMENT_WINDOW = 1024;
+/** The most that a fragment's fields and the end of the list can take. */
+export const FRAGMENT_HEADER_BITS = 3 + 64 + 16 + 1;
+
+export interface Fragment {
+  /** Undefined for an unreliable event, which is always whole. */
+  readonly number: number | undefined;
+  readonly last: boolean;
+  readonly bytes: Uint8Array;
+}
+
+export function writeFragment(writer: BitWriter, { number, last, bytes }: Fragment): void {
+  writer.bool(true);
+  writer.bool(number !== undefined);
+  if (number !== undefined) {
+    writer.varUint(number);
+    writer.bool(last);
+  }
+  writer.bytes(bytes);
+}
+
+export function readFragments(reader: BitReader): Fragment[] {
+  const fragments: Fragment[] = [];
+  while (reader.bool()) {
+    const number = reader.bool() ? reader.varUint() : undefined;
+    fragments.push({ number, last: number === undefined || reader.bool(), bytes: reader.bytes() });
+  }
+  return fragments;
+}

@@ -1,0 +1,13 @@
+export * from "./index.ts";
+export { clockOf } from "./clock.ts";
+export { closeCodeOf, closeReasonOf, errorOfClose, isResumable } from "./close-codes.ts";
+export { Emitter, guarded } from "./emitter.ts";
+export { EventReceiver } from "./event-receiver.ts";
+export { EventSender } from "./event-sender.ts";
+export { Link, type LinkHost, MAX_PACKET_BYTES } from "./link.ts";
+export { newLinkStats } from "./link-stats.ts";
+export * from "./messages.ts";
+export { asRaskError } from "./rask-error.ts";
+export { checkRoomName, pathOfRoom } from "./room-name.ts";
+export { TokenBucket } from "./token-bucket.ts";
+export { type Extension, Wire } from "./wire.ts";
