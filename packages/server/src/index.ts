@@ -1,6 +1,34 @@
+export {
+  type Clock,
+  type CreateLossDetector,
+  type DatagramTransport,
+  type Lane,
+  type LaneHost,
+  type LinkStats,
+  RaskError,
+  type RaskErrorCode,
+  type RoomListing,
+  type RoomMetadata,
+} from "@rask/connection";
+export {
+  defineGame,
+  type Entity,
+  type EventOf,
+  field,
+  type Game,
+  type InputOf,
+  type PlayerState,
+} from "@rask/replication";
 export type {
   DirectoryHost,
   RoomDirectory,
   RoomPlace,
   RoomRecord,
 } from "./directory/room-directory.ts";
+export type { Limits } from "./limits.ts";
+export type { Logger } from "./logger.ts";
+export type { AuthenticationRequest, ServerOptions } from "./options.ts";
+export * from "./resources/index.ts";
+export type { Player, Room } from "./rooms/room.ts";
+export { createServer, type ListenOptions, type Server } from "./server.ts";
+export type { ServerStats } from "./stats.ts";

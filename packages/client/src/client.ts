@@ -1,0 +1,122 @@
+import type { LaneName, LinkStats, RaskError } from "@rask/connection";
+import type {
+  EntityName,
+  EventName,
+  EventOf,
+  Game,
+  InputOf,
+  PlayerState,
+  ReceivedEntity,
+  StateOf,
+} from "@rask/replication";
+import type { Progress, Resource, ResourceInfo } from "./resources/resource.ts";
+
+type Typed<G, More extends unknown[] = []> = {
+  [Name in EntityName<G>]: [type: Name, entity: ReceivedEntity<G, Name>, ...More];
+}[EntityName<G>];
+
+type Writable<Entity> = {
+  -readonly [Key in keyof Entity as Exclude<Key, "id" | "owner">]: Exclude<Entity[Key], undefined>;
+} & Pick<Entity, keyof Entity & ("id" | "owner")>;
+
+export interface ClientNotices<G extends Game = Game> {
+  /** Another player is in the room. It enters `players` with its first state. */
+  join: [playerId: number];
+  leave: [playerId: number];
+  /** A player's connection has dropped, and its seat is being kept. */
+  away: [playerId: number];
+  back: [playerId: number];
+  playerState: [playerId: number, state: Readonly<PlayerState>];
+  /** The server refused or changed this player's own state, and now holds this one. */
+  correction: [state: PlayerState];
+  /** These fields of `client.state` have changed. */
+  state: [fields: string[]];
+  /** An entity was made, or has come into view. */
+  spawn: Typed<G>;
+  change: Typed<G, [fields: string[]]>;
+  despawn: Typed<G>;
+  /** Time to call `sendInput`. The pace is nudged so that the server always has an input. */
+  tick: [seconds: number];
+  /** A resource was loaded or replaced. */
+  resource: [resource: Resource];
+  progress: [progress: Progress];
+  lane: [lane: LaneName];
+  /** This client's connection has dropped, and it is trying to get back. */
+  reconnecting: [cause: RaskError];
+  reconnected: [];
+  /** A listener threw, a resource failed, or the client is about to close through a fault. */
+  error: [error: RaskError];
+  /** The last notice. After a deliberate `close()` the code is `CLOSED`. */
+  close: [reason: RaskError];
+}
+
+export interface Prediction<Entity> {
+  /** The entity after every input so far. To draw it, use `client.interpolated(entity)`. */
+  readonly state: Entity;
+  /** How often the server's result differed from the prediction. */
+  readonly corrections: number;
+  stop(): void;
+}
+
+export interface Client<G extends Game = Game> {
+  readonly id: number;
+  /** The room's name, with which others can join it. */
+  readonly room: string;
+  readonly status: "connected" | "reconnecting" | "closed";
+  readonly lane: LaneName;
+  readonly stats: Readonly<LinkStats>;
+  /** Gets this seat back after a reload. It changes with each event, so save it as the page goes. */
+  readonly resumeToken: string;
+
+  /** The others who have sent a state. */
+  readonly players: ReadonlyMap<number, Readonly<PlayerState>>;
+  /** Everyone in the room, this player too. */
+  readonly seats: ReadonlyMap<number, { readonly away: boolean }>;
+  readonly state: Readonly<StateOf<G>>;
+  readonly entities: {
+    readonly [Name in EntityName<G>]: ReadonlyMap<number, ReceivedEntity<G, Name>>;
+  };
+
+  readonly tickRate: number;
+  /** The room's present tick, estimated. */
+  readonly tick: number;
+  /** The room's present time, estimated: 0 when it opened. */
+  readonly serverTimeMs: number;
+  /** How far `interpolated` is behind the newest state. It grows with jitter. */
+  readonly interpolationDelayMs: number;
+
+  /** What the server offers, by id. */
+  readonly manifest: ReadonlyMap<number, ResourceInfo>;
+  /** What is loaded, by id. */
+  readonly resources: ReadonlyMap<number, Resource>;
+  resource(name: string): Resource | undefined;
+  /** Resolves when all that has been asked for is loaded. */
+  loaded(): Promise<void>;
+  /** Loads a resource, with a character's further pages, and keeps it up to date. */
+  load(name: string): Promise<Resource>;
+
+  /** Both return a function that removes the listener. */
+  on<Name extends keyof ClientNotices>(
+    name: Name,
+    listener: (...args: ClientNotices<G>[Name]) => unknown,
+  ): () => void;
+  onEvent<Name extends EventName<G>>(
+    name: Name,
+    listener: (event: EventOf<G, Name>) => unknown,
+  ): () => void;
+
+  /** Call it as often as you like: the newest state is sent, once a tick at most. */
+  setState(state: PlayerState, options?: { teleport?: boolean }): void;
+  /** Throws `BACKLOG_FULL` if too much is waiting, and `CLOSED` after the end. */
+  send<Name extends EventName<G>>(name: Name, event: EventOf<G, Name>): void;
+  sendInput(input: InputOf<G>): void;
+  /** A copy to draw now, of an entity, one of `players`, or `state`. */
+  interpolated<Entity extends object>(entity: Entity): Entity;
+  /** Applies each input to an entity of this player at once, with the server's own step function. */
+  predict<Entity extends { readonly id: number }>(
+    entity: Entity,
+    step: (entity: Writable<Entity>, input: InputOf<G>, seconds: number) => void,
+  ): Prediction<Entity>;
+  /** Sends what still waits, and gives up the seat. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,68 @@
+import {
+  checkRoomName,
+  knownExtensions,
+  pathOfRoom,
+  PLAIN_PROTOCOL,
+  PLAIN_TOKEN_PREFIX,
+  RaskError,
+  TO_RESTART,
+  WELCOME,
+} from "@rask/connection/internal";
+import type { Game } from "@rask/replication";
+import { Schema } from "@rask/replication/internal";
+import type { Client } from "./client.ts";
+import { dial, type Hello, open } from "./dial.ts";
+import { GameClient } from "./game-client.ts";
+import type { ConnectOptions } from "./options.ts";
+import { PLAIN_WELCOME } from "./plain-session.ts";
+import { partsOf } from "./socket.ts";
+
+/** Joins a room. No notice or event comes before the caller's next `await`. */
+export async function connect<const G extends Game = Record<never, never>>(
+  url: string,
+  options: ConnectOptions<G> = {},
+): Promise<Client<G>> {
+  const { game, room, token, resume, params = {} } = options;
+  const parts = partsOf(options);
+  const schema = new Schema(game);
+  const address = room === undefined ? `${url}` : pathOfRoom(`${url}`, checkRoomName(room));
+  const isPlain = options.protocol === "plain";
+  // A WebSocket's own error would quote the token.
+  if (isPlain && /[^\w!#$%&'*+.^`|~-]/.test(token ?? "")) {
+    throw new RaskError("BAD_OPTION", "A plain client's token must be fit for an HTTP header.");
+  }
+
+  const { writer } = parts.wire;
+  schema.params.write(writer, schema.params.store(params, false));
+  const hello: Hello = {
+    knows: knownExtensions(!!options.datagrams),
+    fingerprint: schema.fingerprint,
+    params: writer.finish().slice(),
+    ...(resume ? seatOf(resume) : {}),
+  };
+  const offered = token ? [PLAIN_PROTOCOL, PLAIN_TOKEN_PREFIX + token] : [];
+  const [socket, welcome] = await (isPlain
+    ? open(parts, address, offered, () => ({ ...PLAIN_WELCOME, room: room ?? "" }))
+    : dial(parts, address, hello, WELCOME));
+
+  if (!(welcome.sendRate > 0 && welcome.tickRate >= welcome.sendRate && welcome.silenceMs > 0)) {
+    const error = new RaskError("BAD_MESSAGE", "The server's WELCOME is malformed.");
+    socket.close(error);
+    throw error;
+  }
+  const settings = {
+    ...parts,
+    options: options as ConnectOptions,
+    schema,
+    address,
+    hello,
+    welcome,
+  };
+  return new GameClient(settings, socket) as unknown as Client<G>;
+}
+
+function seatOf(resumeToken: string): Hello {
+  const [, secret, received, room] = /^([\w-]+)\.(\d{1,15})\.(.+)$/s.exec(resumeToken) ?? [];
+  if (room) return { purpose: TO_RESTART, secret, received: Number(received), room };
+  throw new RaskError("SEAT_GONE", "That is no resume token.");
+}

@@ -1,0 +1,101 @@
+import {
+  asRaskError,
+  type Control,
+  HELLO,
+  NATIVE_PROTOCOL,
+  pathOfRoom,
+  type Payload,
+  RaskError,
+  REDIRECT,
+} from "@rask/connection/internal";
+import type { Message } from "@rask/protocol-codec";
+import { type Parts, Socket } from "./socket.ts";
+
+export type Hello = Partial<Payload<typeof HELLO>>;
+/** Told of each socket that is opened, so that a client which closes can stop the attempt. */
+export type Watcher = (socket: Socket) => void;
+
+/** Odd, so that the last refusal is that of the room and not a redirect. */
+const MAX_HOPS = 7;
+
+/** Opens a socket and waits until `opened` or `receive` gives a result. Later messages are held. */
+export function open<Result>(
+  parts: Parts,
+  url: string,
+  protocols: string[],
+  opened: (socket: Socket) => Result | undefined,
+  receive?: (message: Message) => Result | undefined,
+  watcher?: Watcher,
+): Promise<[Socket, Result]> {
+  const { timeoutMs = 10_000 } = parts.options;
+  return new Promise((resolve, reject) => {
+    const settle = (result: Result | undefined): void => {
+      if (!result) return;
+      cancel();
+      socket.listen(undefined);
+      resolve([socket, result]);
+    };
+    let socket: Socket;
+    try {
+      socket = new Socket(parts, url, protocols, () => settle(opened(socket)));
+    } catch (error) {
+      throw asRaskError(error, "BAD_OPTION");
+    }
+    const cancel = parts.clock.schedule(timeoutMs, () => {
+      socket.close(new RaskError("UNREACHABLE", `${url} gave no answer in ${timeoutMs} ms.`));
+    });
+    socket.listen({
+      receive: (message) => settle(receive?.(message)),
+      ended: (error) => {
+        cancel();
+        reject(error);
+      },
+    });
+    watcher?.(socket);
+  });
+}
+
+/** Says hello, follows the servers' redirects, and returns the answer of the right one. */
+export async function dial<Answer extends Control>(
+  parts: Parts,
+  firstUrl: string,
+  hello: Hello,
+  answer: Answer,
+  watcher?: Watcher,
+): Promise<[Socket, Payload<Answer>]> {
+  const { wire, options } = parts;
+  const greeting = wire.pack(HELLO, {
+    knows: [],
+    purpose: 0,
+    fingerprint: 0,
+    token: options.token ?? "",
+    params: new Uint8Array(),
+    match: JSON.stringify(options.match) ?? "",
+    room: "",
+    secret: "",
+    received: 0,
+    ...hello,
+  });
+  for (let hop = 0, url = firstUrl; ; hop++) {
+    let redirect: string | undefined;
+    const receive = (message: Message): Payload<Answer> | undefined => {
+      if (message.opcode !== 255) {
+        throw new RaskError("UNSUPPORTED_PROTOCOL", 'The server needs protocol: "plain".');
+      }
+      if (message.extOpcode === REDIRECT.extOpcode) {
+        const [place] = wire.unpack(REDIRECT, message.payload);
+        redirect = pathOfRoom(place.url, place.room);
+      }
+      if (message.extOpcode === answer.extOpcode) return wire.unpack(answer, message.payload)[0];
+    };
+    try {
+      const greet = (socket: Socket): undefined => void socket.send(greeting);
+      return await open(parts, url, [NATIVE_PROTOCOL], greet, receive, watcher);
+    } catch (error) {
+      // The seat that the first server pointed to may have gone meanwhile.
+      const again = url !== firstUrl && /^ROOM_/.test((error as RaskError).code);
+      if (hop === MAX_HOPS || !(redirect || again)) throw error;
+      url = redirect ?? firstUrl;
+    }
+  }
+}

@@ -1,0 +1,212 @@
+import {
+  Emitter,
+  EventReceiver,
+  EventSender,
+  type LaneName,
+  type LinkStats,
+  newLinkStats,
+  RaskError,
+} from "@rask/connection/internal";
+import type { PlayerState } from "@rask/replication";
+import {
+  encodeEvent,
+  type Fields,
+  Outbox,
+  PLAYER_TYPE,
+  SEAT_TYPE,
+} from "@rask/replication/internal";
+import { Alarm } from "./alarm.ts";
+import type { Client, ClientNotices } from "./client.ts";
+import { Line } from "./line.ts";
+import { Mirror } from "./mirror.ts";
+import { Downloads } from "./resources/downloads.ts";
+import type { Resource } from "./resources/resource.ts";
+import type { Settings } from "./settings.ts";
+import type { Socket } from "./socket.ts";
+
+/** For each spare input at the server, a tick is this much longer. */
+const NUDGE = 0.015;
+const MAX_NUDGE = 0.5;
+/** Ticks that are later than this, as in a hidden tab, are left out. */
+const MAX_TICK_DEBT_MS = 250;
+
+/** What `connect` returns. It joins the parts of a client. */
+export class GameClient implements Client {
+  readonly id: number;
+  readonly room: string;
+  readonly tickRate: number;
+  readonly stats: LinkStats = newLinkStats();
+  readonly players: Client["players"];
+  readonly seats: Client["seats"];
+  readonly state: Fields;
+  readonly entities: Client["entities"];
+  readonly manifest: Client["manifest"];
+  readonly resources: Client["resources"];
+
+  readonly #report = (cause: unknown): void => {
+    const error = new RaskError("LISTENER_FAILED", `Game code threw: ${String(cause)}`, { cause });
+    if (this.#errors.has("error")) this.#errors.emit("error", error);
+    else console.error(cause);
+  };
+  readonly #notices: Emitter<ClientNotices> = new Emitter(this.#report);
+  // Apart from the other notices, so that an error listener which throws is not told of that.
+  readonly #errors: Emitter<ClientNotices> = new Emitter((cause) => console.error(cause));
+  readonly #events: Emitter<Record<string, [Fields]>> = new Emitter(this.#report);
+  readonly #settings: Settings;
+  readonly #outbox: Outbox;
+  readonly #sender: EventSender;
+  readonly #receiver: EventReceiver;
+  readonly #mirror: Mirror;
+  readonly #downloads: Downloads;
+  readonly #line: Line;
+  readonly #ticks: Alarm;
+  #tickDueAt: number = -Infinity;
+
+  constructor(settings: Settings, socket: Socket) {
+    const { schema, welcome, clock } = settings;
+    const notices = this.#notices;
+    const outbox = (this.#outbox = new Outbox(schema, welcome.tickRate));
+    const sender = (this.#sender = new EventSender(welcome.maxBacklogBytes));
+    const receiver = (this.#receiver = new EventReceiver(welcome.maxMessageBytes));
+    const mirror = (this.#mirror = new Mirror(settings, {
+      notices,
+      events: this.#events,
+      outbox,
+      report: this.#report,
+      isClosed: () => this.status === "closed",
+    }));
+    const downloads = (this.#downloads = new Downloads(settings, {
+      notices,
+      errors: this.#errors,
+      requestsWait: () => this.#line.flushSoon(),
+    }));
+    this.#settings = settings;
+    this.#ticks = new Alarm(clock, () => this.#tick());
+    this.#line = new Line(settings, socket, {
+      mirror,
+      outbox,
+      downloads,
+      sender,
+      receiver,
+      stats: this.stats,
+      laneChanged: (lane) => {
+        mirror.time.framesBehind = lane === "datagram" ? 2.5 : 2;
+        notices.emit("lane", lane);
+      },
+      statusChanged: (cause) => this.#statusChanged(cause),
+    });
+
+    const { handles, state } = mirror.replica;
+    const types = schema.types.slice(PLAYER_TYPE + 1);
+    this.id = welcome.player;
+    this.room = welcome.room;
+    this.tickRate = welcome.tickRate;
+    this.players = handles[PLAYER_TYPE] as never;
+    this.seats = handles[SEAT_TYPE] as never;
+    this.state = state;
+    this.entities = Object.fromEntries(
+      types.map(({ name, index }) => [name, handles[index] as never]),
+    );
+    this.manifest = downloads.manifest;
+    this.resources = downloads.resources;
+  }
+
+  get status(): Client["status"] {
+    return this.#line.status;
+  }
+
+  get lane(): LaneName {
+    return this.#line.lane;
+  }
+
+  get resumeToken(): string {
+    return `${this.#settings.welcome.secret}.${this.#receiver.received}.${this.room}`;
+  }
+
+  get serverTimeMs(): number {
+    return this.#mirror.time.arrivingMs(this.#settings.clock.now()) + this.stats.roundTripMs / 2;
+  }
+
+  get tick(): number {
+    return Math.floor((this.serverTimeMs * this.tickRate) / 1000);
+  }
+
+  get interpolationDelayMs(): number {
+    return this.#mirror.time.delayMs;
+  }
+
+  resource(name: string): Resource | undefined {
+    return this.#downloads.named(name, this.#downloads.resources);
+  }
+
+  loaded(): Promise<void> {
+    return this.#downloads.loaded();
+  }
+
+  load(name: string): Promise<Resource> {
+    return this.#downloads.load(name);
+  }
+
+  on<Name extends keyof ClientNotices>(
+    name: Name,
+    listener: (...args: ClientNotices[Name]) => unknown,
+  ): () => void {
+    if (name === "tick" && !this.#notices.has(name) && this.status !== "closed") this.#ticks.by(0);
+    return (name === "error" ? this.#errors : this.#notices).on(name, listener);
+  }
+
+  onEvent(name: string, listener: (event: never) => unknown): () => void {
+    return this.#events.on(this.#settings.schema.event(name).name, listener as () => unknown);
+  }
+
+  setState(state: PlayerState, options?: { teleport?: boolean }): void {
+    this.#outbox.setState(state, options?.teleport);
+    this.#line.flushSoon();
+  }
+
+  send(name: string, event: unknown): void {
+    const { schema, welcome, clock, options } = this.#settings;
+    if (this.status === "closed") throw new RaskError("CLOSED", "The client has closed.");
+    if (options.protocol === "plain")
+      throw new RaskError("BAD_CALL", "A plain client has no events.");
+    if (!this.#sender.add(encodeEvent(schema, name, event, welcome.maxMessageBytes), clock.now())) {
+      throw new RaskError("BACKLOG_FULL", "The events that wait are over maxBacklogBytes.");
+    }
+    this.#line.flushSoon();
+  }
+
+  sendInput(input: unknown): void {
+    this.#mirror.addInput(input);
+    this.#line.flushSoon();
+  }
+
+  interpolated<Entity extends object>(entity: Entity): Entity {
+    return this.#mirror.interpolated(entity) as Entity;
+  }
+
+  predict(entity: object, step: (...args: never) => void): never {
+    return this.#mirror.predict(entity, step as () => void) as never;
+  }
+
+  close(): Promise<void> {
+    return this.#line.close();
+  }
+
+  #tick(): void {
+    if (!this.#notices.has("tick")) return;
+    const nowMs = this.#settings.clock.now();
+    const nudge = Math.min(MAX_NUDGE, NUDGE * this.#mirror.inputSurplus);
+    if (nowMs - this.#tickDueAt > MAX_TICK_DEBT_MS) this.#tickDueAt = nowMs;
+    this.#ticks.by((this.#tickDueAt += ((1 + nudge) * 1000) / this.tickRate));
+    this.#notices.emit("tick", 1 / this.tickRate);
+  }
+
+  #statusChanged(cause: RaskError | undefined): void {
+    if (!cause) return this.#notices.emit("reconnected");
+    if (this.status !== "closed") return this.#notices.emit("reconnecting", cause);
+    this.#ticks.stop();
+    this.#downloads.end(cause);
+    if (cause.code !== "CLOSED") this.#errors.emit("error", cause);
+    this.#notices.emit("close", cause);
+  }
+}

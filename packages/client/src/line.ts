@@ -1,0 +1,142 @@
+import { asRaskError, isResumable, type LaneName, RaskError } from "@rask/connection/internal";
+import type { Message } from "@rask/protocol-codec";
+import { Alarm } from "./alarm.ts";
+import type { Client } from "./client.ts";
+import { NativeSession } from "./native-session.ts";
+import { PlainSession } from "./plain-session.ts";
+import { reconnect } from "./reconnect.ts";
+import type { Session, SessionHost } from "./session.ts";
+import type { Settings, Welcome } from "./settings.ts";
+import type { Socket } from "./socket.ts";
+
+export interface LineHost extends Omit<SessionHost, "receiveDatagram" | "laneChanged"> {
+  laneChanged(lane: LaneName): void;
+  statusChanged(cause?: RaskError): void;
+}
+
+/** A timer that is this late is being throttled, as in a hidden tab. */
+const THROTTLED_MS = 50;
+/** How soon to look again when something waits for the budget or the pace. */
+const RETRY_MS = 8;
+const CLOSE_MS = 2000;
+
+/** A client's line to its seat: one session after another, until it is closed. */
+export class Line {
+  status: Client["status"] = "connected";
+  lane: LaneName = "websocket";
+  readonly #settings: Settings;
+  readonly #host: LineHost;
+  readonly #alarm: Alarm;
+  #socket: Socket;
+  #session: Session | undefined;
+  /** Stops the wait for the first turn, or the attempts to reconnect. */
+  #stop: (reason: RaskError) => void;
+
+  constructor(settings: Settings, socket: Socket, host: LineHost) {
+    this.#settings = settings;
+    this.#host = host;
+    this.#socket = socket;
+    this.#alarm = new Alarm(settings.clock, () => this.flush());
+    // The socket holds its messages for one turn, so that the caller of `connect` can listen.
+    this.#stop = settings.clock.schedule(0, () => this.#listen());
+    this.#session = this.#sessionOn(socket, settings.welcome);
+  }
+
+  /** Flushes in a later turn, so that what is sent in this one shares a packet. */
+  flushSoon(): void {
+    if (this.#session) this.#alarm.by(this.#settings.clock.now());
+  }
+
+  flush(): void {
+    try {
+      const nowMs = this.#settings.clock.now();
+      this.#session?.flush(nowMs);
+      const wakeAt = this.#session?.wakeAt(nowMs) ?? Infinity;
+      this.#alarm.by(wakeAt > nowMs ? wakeAt : nowMs + RETRY_MS);
+    } catch (error) {
+      this.#fail(asRaskError(error, "BAD_MESSAGE"));
+    }
+  }
+
+  close(): Promise<void> {
+    const { clock } = this.#settings;
+    const reason = new RaskError("CLOSED", "The client has closed.");
+    this.#session?.drain(clock.now());
+    this.#fail(reason);
+    return new Promise((resolve) => {
+      const cancel = clock.schedule(CLOSE_MS, resolve);
+      void this.#socket.closed.then(cancel).then(resolve);
+    });
+  }
+
+  #sessionOn(socket: Socket, welcome: Welcome): Session {
+    const settings = this.#settings;
+    const host: SessionHost = {
+      ...this.#host,
+      receiveDatagram: (bytes) => {
+        try {
+          this.#receive(settings.wire.codec.decode(bytes), true);
+        } catch (error) {
+          this.#fail(asRaskError(error, "BAD_MESSAGE"));
+        }
+      },
+      laneChanged: () => {
+        const lane = this.#session?.lane ?? "websocket";
+        this.flushSoon();
+        if (lane !== this.lane) this.#host.laneChanged((this.lane = lane));
+      },
+    };
+    return settings.options.protocol === "plain"
+      ? new PlainSession(settings, socket, host)
+      : new NativeSession(settings, socket, welcome, host);
+  }
+
+  #listen(): void {
+    this.#socket.listen({
+      receive: (message) => this.#receive(message, false),
+      ended: (error) => this.#ended(error),
+    });
+    this.flushSoon();
+  }
+
+  #receive(message: Message, onLane: boolean): void {
+    const nowMs = this.#settings.clock.now();
+    this.#session?.receive(message, onLane, nowMs);
+    // Messages still arrive in a hidden tab, so they do the work of its timers.
+    if (this.#alarm.isOverdue(nowMs, THROTTLED_MS)) this.#alarm.stop();
+    else if (this.#session) return this.#alarm.by(this.#session.wakeAt(nowMs));
+    this.flush();
+  }
+
+  #fail(error: RaskError): void {
+    this.#socket.listen(undefined);
+    this.#socket.close(error);
+    this.#ended(error);
+  }
+
+  #ended(error: RaskError): void {
+    if (this.status === "closed") return;
+    const { options, welcome } = this.#settings;
+    const session = this.#session;
+    const resumes = isResumable(error) && welcome.resumeMs > 0 && options.reconnect !== false;
+    this.status = resumes ? "reconnecting" : "closed";
+    this.#session = undefined;
+    this.#alarm.stop();
+    this.#stop(error);
+    if (resumes) {
+      const resumed = (socket: Socket, answer: Welcome): void => {
+        this.#stop = () => {};
+        this.#socket = socket;
+        this.#session = this.#sessionOn(socket, answer);
+        this.status = "connected";
+        this.#host.statusChanged();
+        this.#listen();
+      };
+      const { received } = this.#host.receiver;
+      const failed = (cause: RaskError): void => this.#ended(cause);
+      this.#stop = reconnect(this.#settings, this.#socket.url, received, resumed, failed);
+    }
+    session?.close?.();
+    if (!resumes || this.status === "reconnecting") this.#host.statusChanged(error);
+  }
+}

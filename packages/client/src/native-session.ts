@@ -1,0 +1,135 @@
+import {
+  CREDIT,
+  LANE,
+  type LaneName,
+  Link,
+  MANIFEST,
+  PACKET,
+  PIECE,
+  RaskError,
+  REQUEST,
+  TokenBucket,
+} from "@rask/connection/internal";
+import { LossDetector } from "@rask/loss-detector";
+import type { Message } from "@rask/protocol-codec";
+import type { Downlink, OutboxReceipt } from "@rask/replication/internal";
+import { Credit } from "./resources/credit.ts";
+import type { Session, SessionHost } from "./session.ts";
+import type { Settings, Welcome } from "./settings.ts";
+import type { Socket } from "./socket.ts";
+
+/** The most that one entry of a request takes. */
+const REQUEST_BYTES = 48;
+
+/** Joins a link and the resource messages to a client. It keeps within the server's limits. */
+export class NativeSession implements Session {
+  readonly #settings: Settings;
+  readonly #socket: Socket;
+  readonly #host: SessionHost;
+  readonly #link: Link<OutboxReceipt, Downlink>;
+  readonly #pace: TokenBucket;
+  readonly #credit: Credit = new Credit();
+  #hasManifest: boolean = false;
+  #stateDueAt: number = 0;
+
+  constructor(settings: Settings, socket: Socket, welcome: Welcome, host: SessionHost) {
+    const { wire, clock, options } = settings;
+    const { tickRate, silenceMs, messagesPerSecond, messageBurst } = settings.welcome;
+    const { mirror, outbox, sender, receiver, stats } = host;
+    const tickMs = 1000 / tickRate;
+    this.#settings = settings;
+    this.#socket = socket;
+    this.#host = host;
+    // Under half of the limit, since a packet counts twice while a lane is on trial.
+    this.#pace = new TokenBucket(0.45 * messagesPerSecond, messageBurst / 8, clock.now());
+    sender.resume(welcome.received);
+    receiver.resume(welcome.firstFragment);
+
+    this.#link = new Link<OutboxReceipt, Downlink>(
+      {
+        wire,
+        createLossDetector:
+          options.createLossDetector ?? ((handler, limits) => new LossDetector(handler, limits)),
+        clock,
+        datagrams: welcome.knows.includes(LANE.extOpcode) ? options.datagrams : undefined,
+        opensLanes: true,
+        sender,
+        receiver,
+        stats,
+        tickMs,
+        sendIntervalMs: tickMs,
+        silenceMs,
+        ackWindow: 1024,
+        maxBytesPerSecond: 2 ** 18,
+        pace: this.#pace,
+      },
+      {
+        send: (message) => socket.send(message),
+        receiveDatagram: host.receiveDatagram,
+        laneChanged: host.laneChanged,
+        hasState: (nowMs) =>
+          outbox.inputsUnsent || (outbox.stateUnsent && nowMs >= this.#stateDueAt),
+        writeState: (writer, limitBits, _, nowMs) => {
+          // One state a tick on average, with slack for a caller whose own timer jitters.
+          const spaced = Math.max(this.#stateDueAt, nowMs - tickMs / 2) + 0.95 * tickMs;
+          this.#stateDueAt = Math.min(spaced, nowMs + tickMs);
+          return outbox.write(writer, limitBits);
+        },
+        settleState: (receipt, arrived) => outbox.settle(receipt, arrived),
+        readState: (reader) => mirror.replica.read(reader),
+        deliver: (state, events, nowMs) => mirror.deliver(state, events, nowMs),
+      },
+    );
+  }
+
+  get lane(): LaneName {
+    return this.#link.lane;
+  }
+
+  receive(message: Message, onLane: boolean, nowMs: number): void {
+    if (message.opcode !== 255 || (onLane && message.extOpcode !== PACKET)) {
+      throw new RaskError("BAD_MESSAGE", "The server sent a message out of place.");
+    }
+    const { wire } = this.#settings;
+    const { downloads } = this.#host;
+    const { extOpcode, payload } = message;
+    if (extOpcode === PACKET || extOpcode === LANE.extOpcode) {
+      this.#link.receive(message, onLane, nowMs);
+    } else if (extOpcode === MANIFEST.extOpcode) {
+      downloads.updateManifest(wire.unpack(MANIFEST, payload)[0], !this.#hasManifest);
+      this.#hasManifest = true;
+    } else if (extOpcode === PIECE.extOpcode) {
+      const [{ id, offset }, bytes] = wire.unpack(PIECE, payload);
+      this.#socket.send(wire.pack(CREDIT, this.#credit.received(bytes.length, nowMs)));
+      downloads.addPiece(id, offset, bytes);
+    }
+  }
+
+  flush(nowMs: number): void {
+    const { wire, welcome } = this.#settings;
+    if (this.#hasRequests && this.#pace.take(nowMs)) {
+      const credit = this.#credit.first(nowMs);
+      if (credit) this.#socket.send(wire.pack(CREDIT, credit));
+      const most = welcome.maxMessageBytes / REQUEST_BYTES - 2;
+      this.#socket.send(wire.pack(REQUEST, this.#host.downloads.takeRequests(most)));
+    }
+    this.#link.flush(nowMs, true);
+  }
+
+  wakeAt(nowMs: number): number {
+    if (this.#hasRequests || this.#link.hasData(nowMs)) return nowMs;
+    return Math.min(this.#link.wakeAt, this.#host.outbox.stateUnsent ? this.#stateDueAt : Infinity);
+  }
+
+  drain(nowMs: number): void {
+    this.#link.drain(nowMs, true);
+  }
+
+  close(): void {
+    this.#link.close();
+  }
+
+  get #hasRequests(): boolean {
+    return this.#hasManifest && this.#host.downloads.hasRequests;
+  }
+}

@@ -1,0 +1,52 @@
+import type { Clock, CreateLossDetector, DatagramTransport, RoomMetadata } from "@rask/connection";
+import type { Codec } from "@rask/protocol-codec";
+import type { Game, ParamsOf } from "@rask/replication";
+import type { ResourceCache } from "./resources/resource.ts";
+
+/** The part of the standard WebSocket that the client uses. */
+export interface WebSocketLike {
+  binaryType: string;
+  onopen: ((event: never) => void) | null;
+  onmessage: ((event: never) => void) | null;
+  onerror: ((event: never) => void) | null;
+  onclose: ((event: never) => void) | null;
+  send(bytes: Uint8Array): void;
+  close(code?: number, reason?: string): void;
+}
+
+export type WebSocketClass = new (url: string, protocols: string[]) => WebSocketLike;
+
+export interface DialOptions {
+  /** For the server's `authenticate`. It is never put in a URL. */
+  token?: string;
+  /** Only rooms whose metadata has all these values. */
+  match?: RoomMetadata;
+  /** How long a server has to answer. Default 10 s. */
+  timeoutMs?: number;
+  codec?: Codec;
+  WebSocket?: WebSocketClass;
+  clock?: Clock;
+}
+
+export interface ConnectOptions<G extends Game = Game> extends DialOptions {
+  /** The result of `defineGame`. The server must have the same. */
+  game?: G;
+  /** Without it: the room that the URL's path names, or else any free seat. */
+  room?: string;
+  params?: Partial<ParamsOf<G>>;
+  /** An earlier client's `resumeToken`, to take its seat after a reload. */
+  resume?: string;
+  /** Whether to resume by itself when the connection drops. Default true. */
+  reconnect?: boolean;
+  /** The names of the resources to load at once. Default: all. */
+  load?: readonly string[];
+  /** Default: IndexedDB where there is one. False keeps nothing. */
+  cache?: ResourceCache | false;
+  /** Default 64 MiB. */
+  maxResourceBytes?: number;
+  /** `plain` speaks only opcodes 10, 11 and 128, for servers that know no others. */
+  protocol?: "native" | "plain";
+  /** The client does not close it. */
+  datagrams?: DatagramTransport;
+  createLossDetector?: CreateLossDetector;
+}

@@ -1,0 +1,25 @@
+export {
+  type Clock,
+  type CreateLossDetector,
+  type DatagramTransport,
+  type Lane,
+  type LaneHost,
+  type LinkStats,
+  RaskError,
+  type RaskErrorCode,
+  type RoomListing,
+  type RoomMetadata,
+} from "@rask/connection";
+export {
+  defineGame,
+  type EventOf,
+  field,
+  type Game,
+  type InputOf,
+  type PlayerState,
+  type ReceivedEntity,
+} from "@rask/replication";
+export type { Client, ClientNotices, Prediction } from "./client.ts";
+export type { ConnectOptions, DialOptions } from "./options.ts";
+export { type Character, unpackCharacter } from "./resources/character.ts";
+export type { Progress, Resource, ResourceCache, ResourceInfo } from "./resources/resource.ts";

@@ -1,0 +1,82 @@
+import { RaskError } from "@rask/connection";
+import type { ResourceLimits } from "./resources/resource.ts";
+
+/** Past a limit, that connection alone is refused or closed, with a message that names the limit. */
+export interface Limits extends Partial<ResourceLimits> {
+  /** A message from a client, and an event in either direction. Default 64 KiB. */
+  maxMessageBytes: number;
+  /** From one client, on both lanes. Answers to the server's own traffic are free. Default 300. */
+  messagesPerSecond: number;
+  /** What a client may send at once, as after a stall. Default 3,000. */
+  messageBurst: number;
+  /** Unsent data for one client, present or away, besides the resource under way. Default 1 MiB. */
+  maxBacklogBytes: number;
+  /** The ceiling of each client's budget for state and events. Default 256 KiB. */
+  maxBytesPerSecond: number;
+  /** From connecting to having a seat, `authenticate` included. Default 5 s. */
+  handshakeMs: number;
+  /** Default 15 s. */
+  silenceMs: number;
+  /** How long a seat is kept for a player who is away. 0 turns resuming off. Default 30 s. */
+  resumeMs: number;
+  /** Default 10,000. */
+  maxConnections: number;
+  /** Default 256. */
+  maxHandshakesPerAddress: number;
+  /** In one room. Default 65,535. */
+  maxEntities: number;
+  /** Default 64 characters. */
+  maxRoomNameLength: number;
+  /** Packets to one client that await a verdict. Default 1,024. */
+  ackWindow: number;
+  /** How far back `room.rewind` reaches. Default 250 ms. */
+  rewindMs: number;
+}
+
+type OwnLimit = Exclude<keyof Limits, keyof ResourceLimits>;
+
+/** The least values are what Rask's own client needs to work. */
+const RANGES: Record<OwnLimit, [initial: number, min: number, max?: number]> = {
+  maxMessageBytes: [64 * 1024, 1100],
+  messagesPerSecond: [300, 5],
+  messageBurst: [3000, 10],
+  maxBacklogBytes: [1024 * 1024, 1100],
+  maxBytesPerSecond: [256 * 1024, 256],
+  handshakeMs: [5000, 1],
+  silenceMs: [15_000, 1],
+  resumeMs: [30_000, 0],
+  maxConnections: [10_000, 1],
+  maxHandshakesPerAddress: [256, 1],
+  maxEntities: [65_535, 0],
+  maxRoomNameLength: [64, 1],
+  ackWindow: [1024, 64, 16_384],
+  rewindMs: [250, 0, 10_000],
+};
+const RESOURCE_LIMITS = ["maxResourceBytes", "maxTextureSide", "maxJsonDepth"];
+
+export function limitsOf(given: Partial<Limits> = {}): Limits {
+  checkKeys("limits", given, [...Object.keys(RANGES), ...RESOURCE_LIMITS]);
+  const limits = { ...given };
+  for (const name of Object.keys(RANGES) as OwnLimit[]) {
+    const [initial, min, max] = RANGES[name];
+    limits[name] = checkInteger(`limits.${name}`, given[name] ?? initial, min, max);
+  }
+  return limits as Limits;
+}
+
+export function checkInteger(
+  name: string,
+  value: number,
+  min: number,
+  max: number = 2 ** 31 - 1,
+): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value;
+  throw new RaskError("BAD_OPTION", `${name} must be a whole number from ${min} to ${max}.`);
+}
+
+/** A misspelt `authenticate` or limit must not leave a server open without a word. */
+export function checkKeys(name: string, given: object, known: readonly string[]): void {
+  const unknown = Object.keys(given).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  throw new RaskError("BAD_OPTION", `${name} has no "${unknown}". It has ${known.join(", ")}.`);
+}

@@ -1,0 +1,59 @@
+import { RaskError } from "@rask/connection";
+import type { Context } from "../context.ts";
+import { type Lobby, shuttingDown } from "../rooms/lobby.ts";
+import { Connection } from "./connection.ts";
+import { HandshakeCount } from "./handshake-count.ts";
+import { Handshake } from "./handshake.ts";
+import type { Arrival, Socket } from "./socket.ts";
+
+/** Decides whether a new socket may even start its handshake. */
+export class Gateway {
+  readonly connections: Set<Connection> = new Set();
+  readonly #context: Context;
+  readonly #lobby: Lobby;
+  readonly #handshakes: HandshakeCount;
+
+  constructor(context: Context, lobby: Lobby) {
+    this.#context = context;
+    this.#lobby = lobby;
+    this.#handshakes = new HandshakeCount(context.limits.maxHandshakesPerAddress);
+  }
+
+  accept(socket: Socket, arrival: Arrival): void {
+    const context = this.#context;
+    const connection = new Connection(context, socket, arrival.address, this.connections);
+    const refusal = this.#refusalOf(arrival);
+    if (refusal) return connection.fail(refusal);
+    const endCount = this.#handshakes.begin(arrival.address);
+    if (endCount) return new Handshake(context, this.#lobby, connection, arrival, endCount).start();
+    const limit = `maxHandshakesPerAddress (${context.limits.maxHandshakesPerAddress})`;
+    connection.fail(new RaskError("TOO_MANY_HANDSHAKES", `This address is at ${limit}.`));
+  }
+
+  close(): void {
+    for (const connection of this.connections) connection.fail(shuttingDown());
+  }
+
+  #refusalOf({ protocol, request }: Arrival): RaskError | undefined {
+    const { limits, origins, options } = this.#context;
+    const { origin } = request.headers;
+    if (this.connections.size > limits.maxConnections) {
+      const limit = `maxConnections (${limits.maxConnections})`;
+      return new RaskError("SERVER_FULL", `The server is at ${limit}.`);
+    }
+    // Only browsers send an origin, and only they cannot lie about it.
+    if (origins && origin !== undefined && !origins.has(origin)) {
+      return new RaskError(
+        "ORIGIN_REFUSED",
+        "This page's origin is not among the server's origins.",
+      );
+    }
+    if (
+      protocol === "unknown" ||
+      (protocol === "plain" && !(options.plainClients ?? !options.game))
+    ) {
+      return new RaskError("UNSUPPORTED_PROTOCOL", "This server needs the subprotocol rask.1.");
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,36 @@
+import type { IncomingMessage } from "node:http";
+import type { RaskError } from "@rask/connection";
+import type { Message } from "@rask/protocol-codec";
+
+/** A WebSocket, as the rest of the server sees it. */
+export interface Socket {
+  /** What has been sent but not yet taken by the operating system. */
+  readonly bufferedBytes: number;
+  listen(listener: SocketListener): void;
+  /** Encodes the message at once. `done` is called, in a later turn, when it has left. */
+  send(message: Message, done?: () => void): void;
+  /** Sends a part of an encoded message. Only pings may go between the parts. */
+  sendPart(bytes: Uint8Array, last: boolean, done: () => void): void;
+  ping(): void;
+  close(code: number, reason: string): void;
+}
+
+export interface SocketListener {
+  message(bytes: Uint8Array): void;
+  /** A ping or a pong came. */
+  control(isPong: boolean): void;
+  /** The peer broke the rules of WebSocket or sent text. */
+  fail(error: RaskError): void;
+  closed(error: RaskError): void;
+}
+
+/** What the HTTP request of a WebSocket said. */
+export interface Arrival {
+  readonly protocol: "native" | "plain" | "unknown";
+  /** A plain client's. A native one sends it in its first message. */
+  readonly token: string | undefined;
+  /** What follows the server's own path, still percent-encoded. */
+  readonly path: string;
+  readonly address: string;
+  readonly request: IncomingMessage;
+}

@@ -1,0 +1,126 @@
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import {
+  errorOfClose,
+  NATIVE_PROTOCOL,
+  PLAIN_PROTOCOL,
+  PLAIN_TOKEN_PREFIX,
+  RaskError,
+} from "@rask/connection/internal";
+import { type ServerOptions, WebSocket, WebSocketServer } from "ws";
+import type { Context } from "../context.ts";
+import { FrameWriter } from "./frame-writer.ts";
+import type { Gateway } from "./gateway.ts";
+import type { Arrival, Socket } from "./socket.ts";
+
+/** How long a peer has to answer a close before its socket is destroyed. */
+const CLOSE_TIMEOUT_MS = 2000;
+
+/** Turns HTTP upgrades into the sockets that the gateway takes. */
+export class WebSocketAcceptor {
+  readonly #context: Context;
+  readonly #gateway: Gateway;
+  readonly #frames: FrameWriter;
+  readonly #server: WebSocketServer;
+
+  constructor(context: Context, gateway: Gateway) {
+    const { maxMessageBytes } = context.limits;
+    this.#context = context;
+    this.#gateway = gateway;
+    this.#frames = new FrameWriter(context.wire.codec);
+    this.#server = new WebSocketServer({
+      noServer: true,
+      maxPayload: maxMessageBytes,
+      closeTimeout: CLOSE_TIMEOUT_MS,
+      handleProtocols: (offered) =>
+        [NATIVE_PROTOCOL, PLAIN_PROTOCOL].find((name) => offered.has(name)) ?? false,
+      // When `ws` refuses a frame it closes with a bare code, and Rask always gives a reason.
+      WebSocket: class extends WebSocket {
+        override close(code?: number, reason?: string | Buffer): void {
+          super.close(code, reason ?? (code ? frameError(code === 1009, context).message : ""));
+        }
+      },
+    } as ServerOptions);
+  }
+
+  /** A refusal comes after the upgrade, since a page can read a close code but no HTTP status. */
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, path: string): void {
+    this.#server.handleUpgrade(request, stream, head, (webSocket) => {
+      const arrival = this.#arrivalOf(request, webSocket.protocol, path);
+      this.#gateway.accept(this.#socketOf(webSocket, stream), arrival);
+    });
+  }
+
+  /** Resolves when every socket has closed. */
+  closed(): Promise<void> {
+    return new Promise((resolve) => this.#server.close(() => resolve()));
+  }
+
+  #arrivalOf(request: IncomingMessage, chosen: string, path: string): Arrival {
+    const offered = request.headers["sec-websocket-protocol"]?.split(",") ?? [];
+    const token = offered
+      .map((name) => name.trim())
+      .find((name) => name.startsWith(PLAIN_TOKEN_PREFIX))
+      ?.slice(PLAIN_TOKEN_PREFIX.length);
+    // Only the last entry is the proxy's own word. A client can write all the others.
+    const forwarded = this.#context.options.trustProxy
+      ? request.headers["x-forwarded-for"]?.toString().split(",").at(-1)?.trim()
+      : undefined;
+    const isPlain = chosen === PLAIN_PROTOCOL || offered.length === 0;
+    return {
+      protocol: chosen === NATIVE_PROTOCOL ? "native" : isPlain ? "plain" : "unknown",
+      token,
+      path,
+      address: forwarded || (request.socket.remoteAddress ?? ""),
+      request,
+    };
+  }
+
+  #socketOf(webSocket: WebSocket, stream: Duplex): Socket {
+    const context = this.#context;
+    const { counters } = context;
+    const frames = this.#frames;
+    // Going on in a later turn lets ticks and other clients in between the pieces of a download.
+    const later = (done: () => void) => (): void => void setImmediate(done);
+    return {
+      get bufferedBytes() {
+        return stream.writableLength;
+      },
+      listen(listener) {
+        webSocket.on("message", (data, isBinary) => {
+          if (isBinary) listener.message(data as Buffer);
+          else listener.fail(new RaskError("BAD_MESSAGE", "Messages must be binary, not text."));
+        });
+        webSocket.on("ping", () => listener.control(false));
+        webSocket.on("pong", () => listener.control(true));
+        webSocket.on("error", ({ code }: NodeJS.ErrnoException) => {
+          if (code?.startsWith("WS_ERR"))
+            listener.fail(frameError(code.endsWith("LENGTH"), context));
+        });
+        webSocket.on("close", (code, reason) => listener.closed(errorOfClose(code, `${reason}`)));
+      },
+      send(message, done) {
+        if (webSocket.readyState !== WebSocket.OPEN) return;
+        counters.bytesSent += frames.write(stream, message, done && later(done));
+      },
+      sendPart(bytes, last, done) {
+        if (webSocket.readyState !== WebSocket.OPEN) return;
+        counters.bytesSent += bytes.length;
+        webSocket.send(bytes, { binary: true, fin: last }, later(done));
+      },
+      ping() {
+        if (webSocket.readyState === WebSocket.OPEN) webSocket.ping();
+      },
+      close: (code, reason) => webSocket.close(code, reason),
+    };
+  }
+}
+
+function frameError(tooLarge: boolean, { limits }: Context): RaskError {
+  return tooLarge
+    ? new RaskError(
+        "MESSAGE_TOO_LARGE",
+        `A message is over maxMessageBytes (${limits.maxMessageBytes}).`,
+      )
+    : new RaskError("BAD_MESSAGE", "A WebSocket frame is malformed.");
+}

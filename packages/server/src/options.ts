@@ -1,0 +1,77 @@
+import type { IncomingMessage } from "node:http";
+import type { Clock, CreateLossDetector, DatagramTransport } from "@rask/connection";
+import type { Codec } from "@rask/protocol-codec";
+import type { Game } from "@rask/replication";
+import type { RoomDirectory } from "./directory/room-directory.ts";
+import type { Limits } from "./limits.ts";
+import type { Logger } from "./logger.ts";
+import type { Room } from "./rooms/room.ts";
+
+export interface AuthenticationRequest {
+  readonly token: string | undefined;
+  /** Undefined if the client asks for any free seat, or for the list of rooms. */
+  readonly room: string | undefined;
+  /** The client's IP address. See `trustProxy`. */
+  readonly address: string;
+  readonly request: IncomingMessage;
+}
+
+type Refusal = undefined | null | false;
+
+export interface ServerOptions<G extends Game = Game, User = unknown> {
+  /** The result of `defineGame`. Clients must have the same. */
+  game?: G;
+  /** Called for each new room, before its first player joins. */
+  onRoom?(room: Room<G, User>): unknown;
+  /** A folder of textures, sounds and characters to deliver to every client. */
+  resources?: string;
+  /** Follows the folder, and delivers each file that is saved. Default false. */
+  watchResources?: boolean;
+  /** Default 2. A room can set its own. */
+  roomCapacity?: number;
+  /** Steps a second. Default 30. */
+  tickRate?: number;
+  /** How often a second state and events are sent. Default and at most `tickRate`. */
+  sendRate?: number;
+  /** Whether clients that know only the plain protocol get in. Default: only without a `game`. */
+  plainClients?: boolean;
+  /** Returns `player.user`. It refuses by throwing, hanging, or returning nothing or false. */
+  authenticate?(request: AuthenticationRequest): User | Refusal | Promise<User | Refusal>;
+  /** The origins whose pages may connect, such as `https://game.example`. Default: all. */
+  origins?: readonly string[];
+  /** Takes a client's address from the last entry of `X-Forwarded-For`. Default false. */
+  trustProxy?: boolean;
+  limits?: Partial<Limits>;
+  logger?: Logger;
+  /** Gets the exceptions of game code and the files that `watchResources` refuses. */
+  onError?(error: unknown, room: Room<G, User> | undefined): unknown;
+  /** The server does not close it. */
+  datagrams?: DatagramTransport;
+  /** A room directory that several servers share. The server opens and closes it. */
+  cluster?: RoomDirectory;
+  codec?: Codec;
+  createLossDetector?: CreateLossDetector;
+  clock?: Clock;
+}
+
+export const OPTION_NAMES = [
+  "game",
+  "onRoom",
+  "resources",
+  "watchResources",
+  "roomCapacity",
+  "tickRate",
+  "sendRate",
+  "plainClients",
+  "authenticate",
+  "origins",
+  "trustProxy",
+  "limits",
+  "logger",
+  "onError",
+  "datagrams",
+  "cluster",
+  "codec",
+  "createLossDetector",
+  "clock",
+] as const satisfies (keyof ServerOptions)[];

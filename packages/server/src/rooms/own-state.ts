@@ -1,0 +1,75 @@
+import { guarded } from "@rask/connection/internal";
+import type { PlayerState } from "@rask/replication";
+import { type EntityRecord, PLAYER_TYPE, SEAT_TYPE, type Shape } from "@rask/replication/internal";
+import type { LiveRoom } from "./live-room.ts";
+import type { Player } from "./room.ts";
+
+/** A player's two built-in entities: its seat, and its `x`, `y` and `status`. */
+export class OwnState {
+  record: EntityRecord | undefined;
+  readonly #room: LiveRoom;
+  readonly #player: Player;
+  readonly #seat: EntityRecord;
+  readonly #shape: Shape;
+
+  constructor(room: LiveRoom, player: Player) {
+    this.#room = room;
+    this.#player = player;
+    this.#seat = room.world.create(SEAT_TYPE, player.id, {}, player.id);
+    this.#shape = room.world.schema.types[PLAYER_TYPE]!;
+  }
+
+  get state(): PlayerState | undefined {
+    return this.record?.handle as PlayerState | undefined;
+  }
+
+  setAway(away: boolean): void {
+    this.#seat.handle.away = away;
+  }
+
+  /** A plain client's state. */
+  receiveFields(state: PlayerState): void {
+    this.receive(this.#valuesOf(state));
+  }
+
+  /** A state from the player, which the room's check may refuse or correct. */
+  receive(values: readonly unknown[]): void {
+    const { stateCheck, report } = this.#room;
+    if (!this.#seat.alive) return;
+    if (!stateCheck) return this.#store(values);
+
+    // A check that throws, or returns what is no state, refuses.
+    const allowed = guarded(report, () => {
+      const claim = this.#shape.toFields(values) as unknown as PlayerState;
+      const verdict = stateCheck(claim, this.#player) ?? true;
+      return verdict && this.#valuesOf(verdict === true ? claim : verdict, values);
+    });
+    if (!this.#seat.alive) return;
+    if (allowed) this.#store(allowed);
+    if (!allowed || allowed.some((value, at) => value !== values[at])) this.#tell();
+  }
+
+  overrule(state: PlayerState): void {
+    this.#store(this.#valuesOf(state));
+    this.#tell();
+  }
+
+  #valuesOf(
+    { x, y, status }: PlayerState,
+    before: readonly unknown[] | undefined = this.record?.values,
+  ): unknown[] {
+    return this.#shape.store({ x, y, status, $jumps: before?.[this.#shape.jumps] ?? 0 }, true);
+  }
+
+  #store(values: readonly unknown[]): void {
+    const { id } = this.#player;
+    const record = (this.record ??= this.#room.world.create(PLAYER_TYPE, id, {}, id));
+    for (let at = 0; at < values.length; at++) record.setStored(at, values[at]);
+  }
+
+  #tell(): void {
+    const seat = this.#seat.handle;
+    // 0 means that there has been no correction.
+    Object.assign(seat, this.state, { corrections: ((seat.corrections as number) % 0xffff) + 1 });
+  }
+}

@@ -1,0 +1,121 @@
+import type { LaneName, LinkStats, RaskErrorCode, RoomMetadata } from "@rask/connection";
+import type {
+  Entity,
+  EntityName,
+  EventName,
+  EventOf,
+  Game,
+  InputOf,
+  ParamsOf,
+  PlayerState,
+  StateOf,
+} from "@rask/replication";
+
+export interface Player<G extends Game = Game, User = unknown> {
+  /** Unique in its room, and the same as `client.id`. */
+  readonly id: number;
+  /** What `authenticate` returned. */
+  readonly user: User;
+  readonly params: Readonly<ParamsOf<G>>;
+  /** Undefined until the player's first state. */
+  readonly state: Readonly<PlayerState> | undefined;
+  /** A plain client gets no entities or events, and sends no inputs. */
+  readonly plain: boolean;
+  /** The connection has dropped and the seat is being kept. */
+  readonly away: boolean;
+  readonly lane: LaneName;
+  readonly stats: Readonly<LinkStats>;
+  send<Name extends EventName<G>>(name: Name, event: EventOf<G, Name>): void;
+  /** Overrules the player's own state, and tells it so. */
+  setState(state: PlayerState): void;
+  /** This tick's input. Undefined if none has come in time, or if it was taken already. */
+  nextInput(): InputOf<G> | undefined;
+  kick(reason?: string): void;
+}
+
+export interface RoomNotices<G extends Game = Game, User = unknown> {
+  /** `seconds` is always 1 / `tickRate`. */
+  tick: [seconds: number];
+  join: [player: Player<G, User>];
+  /** The player is gone for good. Afterwards, the entities that it still owns are despawned. */
+  leave: [player: Player<G, User>, cause: RaskErrorCode];
+  away: [player: Player<G, User>];
+  back: [player: Player<G, User>];
+  close: [];
+}
+
+export type AnyEntity<G> = { [Name in EntityName<G>]: Entity<G, Name> }[EntityName<G>];
+
+/** An entity with its type's name. A player's own `x`, `y` and `status` are of type `$player`. */
+type Seen<G> =
+  | { [Name in EntityName<G>]: [type: Name, entity: Entity<G, Name>] }[EntityName<G>]
+  | [type: "$player", entity: Readonly<PlayerState> & { readonly id: number }];
+
+export type RoomInterest<G extends Game = Game, User = unknown> =
+  | ((player: Player<G, User>, ...seen: Seen<G>) => boolean)
+  | {
+      /** A player sees the entities whose `x` and `y` are this near, and those without them. */
+      radius: number;
+      /** Where a player looks from. Default: its oldest entity with a position, or its own state. */
+      focus?(player: Player<G, User>): { x: number; y: number } | undefined;
+    };
+
+export type StateCheck<G extends Game = Game, User = unknown> = (
+  state: PlayerState,
+  player: Player<G, User>,
+) => PlayerState | boolean | undefined;
+
+export interface Room<G extends Game = Game, User = unknown> {
+  /** The server gives an unnamed room a name that starts with `~`. */
+  readonly name: string;
+  /** The number of the step that is running or ran last. */
+  readonly tick: number;
+  /** In order of joining, with those who are away. */
+  readonly players: ReadonlyMap<number, Player<G, User>>;
+  readonly state: StateOf<G>;
+  readonly entities: { readonly [Name in EntityName<G>]: ReadonlyMap<number, Entity<G, Name>> };
+  /** What clients can list and match. Assign a new object to change it. */
+  metadata: RoomMetadata;
+  capacity: number;
+  /** A locked room admits nobody new. Players who are away can still come back. */
+  locked: boolean;
+  /** A hidden room is not listed, and is only joined by its name. */
+  hidden: boolean;
+
+  /** Each of these returns a function that undoes it. */
+  on<Name extends keyof RoomNotices>(
+    name: Name,
+    listener: (...args: RoomNotices<G, User>[Name]) => unknown,
+  ): () => void;
+  onEvent<Name extends EventName<G>>(
+    name: Name,
+    listener: (event: EventOf<G, Name>, player: Player<G, User>) => unknown,
+  ): () => void;
+  /** Timers run on the room's ticks and end with it. */
+  after(delayMs: number, callback: () => unknown): () => void;
+  every(intervalMs: number, callback: () => unknown): () => void;
+
+  /** A field that is left out starts at zero, empty or its first name. */
+  spawn<Name extends EntityName<G>>(
+    type: Name,
+    fields?: Partial<Omit<Entity<G, Name>, "id">>,
+  ): Entity<G, Name>;
+  despawn(entity: AnyEntity<G>): void;
+  /** Clients show this tick's change of the entity as a jump, without sliding. */
+  teleport(entity: AnyEntity<G>): void;
+  /** Under a tight budget, an entity of priority 4 is sent four times as often as one of 1. */
+  setPriority(entity: AnyEntity<G>, priority: number): void;
+  /** A player always sees its own entities. Without an interest it sees all. */
+  setInterest(interest: RoomInterest<G, User> | undefined): void;
+  broadcast<Name extends EventName<G>>(
+    name: Name,
+    event: EventOf<G, Name>,
+    options?: { except?: Player<G, User> },
+  ): void;
+  /** Checks each state that a player sends. Return false to refuse it, or a state to correct it. */
+  checkState(check: StateCheck<G, User> | undefined): void;
+  /** Copies of entities as the player saw them when it made its last applied input. */
+  rewind<E extends AnyEntity<G>>(player: Player<G, User>, entities: Iterable<E>): Readonly<E>[];
+  /** Sends everyone away. A room also closes when its last player has left. */
+  close(reason?: string): void;
+}

@@ -1,0 +1,166 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
+import {
+  EventReceiver,
+  EventSender,
+  isResumable,
+  type LaneName,
+  type LinkStats,
+  newLinkStats,
+  RaskError,
+} from "@rask/connection/internal";
+import type { PlayerState } from "@rask/replication";
+import { type EncodedEvent, type Fields, InputBuffer, View } from "@rask/replication/internal";
+import type { Context } from "../context.ts";
+import { backlogFull } from "../net/connection.ts";
+import type { Session } from "../sessions/session.ts";
+import type { LiveRoom } from "./live-room.ts";
+import { OwnState } from "./own-state.ts";
+import type { Player } from "./room.ts";
+
+export interface Occupant {
+  readonly user: unknown;
+  readonly params: Fields;
+  readonly plain: boolean;
+}
+
+/** A player's place in a room, and all that must outlive its connection. Game code sees a `Player`. */
+export class Seat implements Player {
+  readonly id: number;
+  readonly user: unknown;
+  readonly params: Player["params"];
+  readonly plain: boolean;
+  readonly stats: LinkStats = newLinkStats();
+  readonly room: LiveRoom;
+  readonly own: OwnState;
+  readonly sender: EventSender;
+  readonly receiver: EventReceiver;
+  inputs: InputBuffer | undefined;
+  view: View;
+  session: Session | undefined;
+  isGone: boolean = false;
+  readonly #context: Context;
+  readonly #secret: string = randomBytes(18).toString("base64url");
+  #keptUntil: number = Infinity;
+  #overflowed: boolean = false;
+
+  constructor(context: Context, room: LiveRoom, { user, params, plain }: Occupant) {
+    const { limits } = context;
+    this.id = room.world.newId();
+    this.user = user;
+    this.params = Object.freeze(params);
+    this.plain = plain;
+    this.room = room;
+    this.#context = context;
+    this.own = new OwnState(room, this);
+    this.sender = new EventSender(limits.maxBacklogBytes);
+    this.receiver = new EventReceiver(limits.maxMessageBytes);
+    this.view = this.#startView();
+  }
+
+  get state(): PlayerState | undefined {
+    return this.own.state;
+  }
+
+  get away(): boolean {
+    return !this.session && !this.isGone;
+  }
+
+  get lane(): LaneName {
+    return this.session?.lane ?? "websocket";
+  }
+
+  get secret(): string {
+    return this.#secret;
+  }
+
+  send(name: string, event: unknown): void {
+    this.queue(this.room.encode(name, event));
+  }
+
+  setState(state: PlayerState): void {
+    if (!this.isGone) this.own.overrule(state);
+  }
+
+  nextInput(): Fields | undefined {
+    const input = this.inputs?.take(this.room.tick);
+    return input && this.#context.schema.input!.toFields(input.values);
+  }
+
+  kick(reason: string = "The player was removed from the room."): void {
+    this.leave(new RaskError("KICKED", String(reason)));
+  }
+
+  hasSecret(secret: string): boolean {
+    const [given, own] = [Buffer.from(secret), Buffer.from(this.#secret)];
+    return !this.plain && given.length === own.length && timingSafeEqual(given, own);
+  }
+
+  /** After an event is refused, no later one is taken, so that the player never sees a gap. */
+  queue(event: EncodedEvent): void {
+    if (this.plain || this.isGone || this.#overflowed) return;
+    this.#overflowed = !this.sender.add(event, this.#context.clock.now());
+  }
+
+  /** `restart`: the client has lost all it knew, as after a reload. */
+  resume(restart: boolean, makeSession: () => Session): void {
+    const wasAway = this.away;
+    this.#detach(new RaskError("REPLACED", "The seat was resumed by another connection."));
+    if (restart) {
+      this.view.close();
+      this.view = this.#startView();
+      this.receiver.resume(0);
+      if (this.state) this.own.overrule(this.state);
+    }
+    this.session = makeSession();
+    this.own.setAway(false);
+    if (wasAway) this.room.notices.emit("back", this);
+  }
+
+  /** Throws what should be passed to `fail`. */
+  flush(nowMs: number, withData: boolean): void {
+    if (this.#overflowed) throw backlogFull(this.#context);
+    if (this.session) return this.session.flush(nowMs, withData);
+    if (nowMs < this.#keptUntil) return;
+    throw new RaskError("SEAT_GONE", "The player did not come back within resumeMs.");
+  }
+
+  /** The connection has ended or must end. The seat is kept if the network is to blame. */
+  fail(error: RaskError): void {
+    const { limits, clock } = this.#context;
+    if (this.plain || limits.resumeMs === 0 || !isResumable(error)) return this.#vacate(error);
+    if (this.isGone) return;
+    this.#detach(error);
+    this.#keptUntil = clock.now() + limits.resumeMs;
+    this.own.setAway(true);
+    this.room.notices.emit("away", this);
+  }
+
+  /** The server's own decision, so the player still gets the events that were sent before it. */
+  leave(error: RaskError): void {
+    this.session?.drain?.();
+    this.#vacate(error);
+  }
+
+  #vacate(error: RaskError): void {
+    if (this.isGone) return;
+    const { counters } = this.#context;
+    this.isGone = true;
+    this.#detach(error);
+    this.view.close();
+    counters.packetsArrived += this.stats.packetsArrived;
+    counters.packetsLost += this.stats.packetsLost;
+    this.room.remove(this, error);
+  }
+
+  #detach(error: RaskError): void {
+    const { session } = this;
+    this.session = undefined;
+    session?.close(error);
+  }
+
+  #startView(): View {
+    const { schema, tickRate } = this.#context;
+    this.inputs = schema.input && new InputBuffer(tickRate);
+    return new View(this.room.world, this.id, this.inputs);
+  }
+}

@@ -1,0 +1,102 @@
+import type { Server as HttpServer } from "node:http";
+import type { ServerOptions as TlsOptions } from "node:https";
+import { RaskError } from "@rask/connection";
+import type { Game } from "@rask/replication";
+import { contextOf } from "./context.ts";
+import { Hub } from "./hub.ts";
+import { checkInteger } from "./limits.ts";
+import { type Listener, startListener } from "./net/listener.ts";
+import { routeUpgrades } from "./net/upgrade-route.ts";
+import { WebSocketAcceptor } from "./net/websocket-acceptor.ts";
+import type { ServerOptions } from "./options.ts";
+import type { ResourceStore } from "./resources/index.ts";
+import type { Room } from "./rooms/room.ts";
+import type { ServerStats } from "./stats.ts";
+
+export interface ListenOptions {
+  /** Default 0, which takes a free port. */
+  port?: number;
+  /** Default 127.0.0.1. Use `0.0.0.0` or `::` to let other machines in. */
+  host?: string;
+  /** The options of `https.createServer`, to serve `wss:`. */
+  tls?: TlsOptions;
+}
+
+export interface Server<G extends Game = Game, User = unknown> {
+  /** The rooms that run on this server, by name. */
+  readonly rooms: ReadonlyMap<string, Room<G, User>>;
+  readonly resources: ResourceStore;
+  /** Loads the resources, then listens on a port of its own. */
+  listen(options?: ListenOptions): Promise<{ port: number; url: string }>;
+  /** Loads the resources, then takes the WebSockets under `path` of an `http` or `https` server. */
+  attach(httpServer: HttpServer, options?: { path?: string }): Promise<void>;
+  stats(): ServerStats;
+  /** Takes no new rooms, gives the running ones up to `graceMs` (default 0), then closes all. */
+  close(options?: { graceMs?: number }): Promise<void>;
+}
+
+export function createServer<const G extends Game = Record<never, never>, User = undefined>(
+  options: ServerOptions<G, User> = {},
+): Server<G, User> {
+  const context = contextOf(options as ServerOptions);
+  const hub = new Hub(context);
+  const acceptor = new WebSocketAcceptor(context, hub.gateway);
+  const listeners: Listener[] = [];
+  const cleanUps: (() => void)[] = [];
+  let started: Promise<void> | undefined;
+  let closed: Promise<void> | undefined;
+
+  async function load(): Promise<void> {
+    const folder = options.resources;
+    if (folder !== undefined) await context.resources.loadFolder(folder);
+    await hub.lobby.open();
+    if (folder === undefined || !options.watchResources) return;
+    const report = (error: Error): void => context.report(error, "A resource was not updated.");
+    cleanUps.push(context.resources.watchFolder(folder, report));
+  }
+
+  async function start(): Promise<void> {
+    if (!closed) {
+      await (started ??= load()).catch((error: unknown) => {
+        started = undefined;
+        throw error;
+      });
+    }
+    if (closed) throw new RaskError("BAD_CALL", "The server is closed. Make a new one.");
+  }
+
+  async function shutDown(drained: Promise<void>): Promise<void> {
+    await drained;
+    await started?.catch(() => {});
+    for (const cleanUp of cleanUps) cleanUp();
+    hub.gateway.close();
+    await acceptor.closed();
+    await Promise.all([...listeners.map((each) => each.close()), context.directory.close()]);
+  }
+
+  return {
+    rooms: hub.lobby.rooms as unknown as ReadonlyMap<string, Room<G, User>>,
+    resources: context.resources,
+    stats: () => hub.stats(),
+
+    async listen({ port = 0, host = "127.0.0.1", tls } = {}) {
+      checkInteger("port", port, 0, 65_535);
+      await start();
+      const listener = await startListener(context, acceptor, { port, host, tls });
+      if (closed) await listener.close();
+      else listeners.push(listener);
+      return { port: listener.port, url: listener.url };
+    },
+
+    async attach(httpServer, { path = "/" } = {}) {
+      await start();
+      cleanUps.push(routeUpgrades(httpServer, path, (...args) => acceptor.upgrade(...args)));
+    },
+
+    close({ graceMs = 0 } = {}) {
+      // A second call can bring the deadline forward.
+      const drained = hub.lobby.drain(checkInteger("graceMs", graceMs, 0));
+      return (closed ??= shutDown(drained));
+    },
+  };
+}

@@ -1,0 +1,178 @@
+import {
+  CREDIT,
+  type Extension,
+  HELLO,
+  knownExtensions,
+  LANE,
+  type LaneName,
+  Link,
+  type LinkHost,
+  PACKET,
+  type Payload,
+  RaskError,
+  REQUEST,
+  WELCOME,
+} from "@rask/connection/internal";
+import type { BitReader, BitWriter, Message } from "@rask/protocol-codec";
+import { decodeEvent, readUplink, type Uplink, type ViewReceipt } from "@rask/replication/internal";
+import type { Context } from "../context.ts";
+import type { Connection, Reader } from "../net/connection.ts";
+import type { Resource } from "../resources/resource.ts";
+import type { Seat } from "../rooms/seat.ts";
+import { ResourceFeed } from "./resource-feed.ts";
+import type { Session } from "./session.ts";
+
+/** Joins a native client's link to its seat. */
+export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Uplink> {
+  readonly #context: Context;
+  readonly #connection: Connection;
+  readonly #seat: Seat;
+  readonly #link: Link<ViewReceipt, Uplink>;
+  readonly #feed: ResourceFeed;
+
+  constructor(context: Context, connection: Connection, seat: Seat, hello: Payload<typeof HELLO>) {
+    const { wire, limits, tickRate, sendRate, clock, createLossDetector } = context;
+    const { sender, receiver, stats, room } = seat;
+    const datagrams = hello.knows.includes(LANE.extOpcode) ? context.options.datagrams : undefined;
+    this.#context = context;
+    this.#connection = connection;
+    this.#seat = seat;
+    this.#link = new Link(
+      {
+        wire,
+        createLossDetector,
+        clock,
+        datagrams,
+        opensLanes: false,
+        sender,
+        receiver,
+        stats,
+        tickMs: 1000 / tickRate,
+        sendIntervalMs: 1000 / sendRate,
+        silenceMs: limits.silenceMs,
+        ackWindow: limits.ackWindow,
+        maxBytesPerSecond: limits.maxBytesPerSecond,
+      },
+      this,
+    );
+    connection.reader = this;
+
+    receiver.resume(receiver.received);
+    const welcome = {
+      ...limits,
+      knows: knownExtensions(!!context.options.datagrams),
+      player: seat.id,
+      room: room.name,
+      secret: seat.secret,
+      received: receiver.received,
+      firstFragment: sender.resume(hello.received),
+      tick: room.tick,
+      tickRate,
+      sendRate,
+    };
+    connection.socket.send(wire.pack(WELCOME, welcome));
+    this.#feed = new ResourceFeed(context, connection);
+  }
+
+  get lane(): LaneName {
+    return this.#link.lane;
+  }
+
+  flush(nowMs: number, withData: boolean): void {
+    this.#link.flush(nowMs, withData);
+    this.#connection.checkBacklog(this.#feed.bytesUnderWay);
+  }
+
+  resourceChanged(resource: Resource, removed: boolean): void {
+    this.#feed.changed(resource, removed);
+  }
+
+  drain(): void {
+    this.#link.drain(this.#context.clock.now(), false);
+  }
+
+  close(error: RaskError): void {
+    this.#connection.reader = undefined;
+    this.#connection.fail(error);
+    this.#link.close();
+  }
+
+  // What the connection calls.
+
+  receive(message: Message, onLane: boolean, nowMs: number): void {
+    if (message.opcode !== 255 || (onLane && message.extOpcode !== PACKET)) {
+      throw new RaskError("BAD_MESSAGE", "A native client sends its state in tracked packets.");
+    }
+    const { wire } = this.#context;
+    const { extOpcode, payload } = message;
+    if (extOpcode === PACKET || extOpcode === LANE.extOpcode) {
+      this.#link.receive(message, onLane, nowMs);
+    } else if (extOpcode === CREDIT.extOpcode) {
+      this.#feed.grant(wire.unpack(CREDIT, payload)[0]);
+    } else if (extOpcode === REQUEST.extOpcode) {
+      this.#feed.request(wire.unpack(REQUEST, payload)[0]);
+    } else if (knownExtensions(true).includes(extOpcode)) {
+      const what = extOpcode === HELLO.extOpcode ? "a second HELLO" : `extension ${extOpcode}`;
+      throw new RaskError("BAD_MESSAGE", `A client may not send ${what}.`);
+    }
+  }
+
+  isAnswer(message: Message): boolean {
+    if (message.opcode !== 255) return false;
+    return message.extOpcode === CREDIT.extOpcode || this.#link.isAcknowledgement(message);
+  }
+
+  ended(error: RaskError): void {
+    this.#seat.fail(error);
+  }
+
+  // What the link calls.
+
+  send(message: Extension): void {
+    this.#connection.socket.send(message);
+  }
+
+  sentPacket(datagramBytes: number): void {
+    this.#context.counters.bytesSent += datagramBytes;
+    // On trial, the answer comes on both lanes.
+    this.#connection.expectAnswers(2);
+  }
+
+  receiveDatagram(bytes: Uint8Array): void {
+    this.#connection.message(bytes, true);
+  }
+
+  plan(budgetBytes: number): void {
+    this.#seat.view.plan(budgetBytes);
+  }
+
+  hasState(): boolean {
+    return this.#seat.view.pending;
+  }
+
+  writeState(writer: BitWriter, limitBits: number, lossy: boolean): ViewReceipt {
+    return this.#seat.view.write(writer, limitBits, lossy);
+  }
+
+  settleState(receipt: ViewReceipt, arrived: boolean): void {
+    this.#seat.view.settle(receipt, arrived);
+  }
+
+  peerKnows(refs: readonly number[], lossy: boolean): boolean {
+    return this.#seat.view.knows(refs, lossy);
+  }
+
+  readState(reader: BitReader): Uplink {
+    return readUplink(reader, this.#context.schema);
+  }
+
+  deliver(uplink: Uplink | undefined, encoded: readonly Uint8Array[]): void {
+    const seat = this.#seat;
+    const events = encoded.map((bytes) => decodeEvent(this.#context.schema, bytes));
+    if (uplink) {
+      for (const input of uplink.inputs) seat.inputs!.add(input);
+      if (uplink.state) seat.own.receive(uplink.state);
+    }
+    for (const [name, event] of events) if (!seat.isGone) seat.room.events.emit(name, event, seat);
+  }
+}
