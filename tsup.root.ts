@@ -1,0 +1,47 @@
+// The whole workspace as the one package `rask`, for `npm install git+...`.
+import type { Options } from "tsup";
+import { library } from "./tsup.base.ts";
+
+const libraries = {
+  client: "packages/client/src/index.ts",
+  "client-node": "packages/client/src/node.ts",
+  connection: "packages/connection/src/index.ts",
+  "loss-detector": "packages/loss-detector/src/index.ts",
+  netsim: "packages/netsim/src/index.ts",
+  "protocol-codec": "packages/protocol-codec/src/index.ts",
+  redis: "packages/redis/src/index.ts",
+  replication: "packages/replication/src/index.ts",
+  "resource-formats": "packages/resource-formats/src/index.ts",
+  server: "packages/server/src/index.ts",
+  "webrtc-client": "packages/webrtc/src/browser.ts",
+  "webrtc-client-node": "packages/webrtc/src/client.ts",
+  "webrtc-server": "packages/webrtc/src/server.ts",
+};
+
+const shared: Options = { clean: false, tsconfig: "tsconfig.base.json", external: [] };
+
+export default [
+  library(libraries, {
+    ...shared,
+    dts: { compilerOptions: { types: ["node"], lib: ["ES2023", "DOM", "DOM.Iterable"] } },
+  }),
+  library(
+    { rask: "packages/cli/src/rask.ts" },
+    {
+      ...shared,
+      format: "esm",
+      dts: false,
+      esbuildPlugins: [
+        {
+          name: "share-libraries",
+          // The command imports the subpaths, so it and a game's module hold one copy of each.
+          setup: (build) =>
+            build.onResolve({ filter: /^@rask\// }, ({ path }) => ({
+              path: path.slice(1),
+              external: true,
+            })),
+        },
+      ],
+    },
+  ),
+];
