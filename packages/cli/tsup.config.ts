@@ -1,3 +1,4 @@
 import { library } from "../../tsup.base.ts";
 
-export default library(["src/index.ts"]);
+// A command and no library. Its dynamic imports become chunks, which load only when a flag needs them.
+export default library(["src/rask.ts"], { format: ["esm"], dts: false });

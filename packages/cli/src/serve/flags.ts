@@ -1,0 +1,88 @@
+import { type Command, Option } from "commander";
+import { CommandError } from "../command-error.ts";
+import { portNumber, repeated, someText, wholeNumber } from "../flag-values.ts";
+
+export interface ServeFlags {
+  port: number;
+  host: string;
+  game?: string;
+  roomCapacity?: number;
+  watch?: true;
+  udpPort?: number;
+  udpHost?: string;
+  udpPublicAddress?: string[];
+  jwt?: true;
+  jwtIssuer?: string;
+  jwtAudience?: string;
+  origin?: string[];
+  trustProxy?: true;
+  tlsCert?: string;
+  tlsKey?: string;
+  redis?: string;
+  publicUrl?: string;
+  redisPrefix?: string;
+  logLevel: string;
+  metricsPort?: number;
+  metricsHost?: string;
+  drainSeconds: number;
+}
+
+export const LOOPBACK = "127.0.0.1";
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
+
+export function addServeFlags(command: Command): Command {
+  return command
+    .optionsGroup("The game:")
+    .option("--port <N>", "the TCP port; 0 takes a free one", portNumber, 8080)
+    .option("--host <HOST>", "0.0.0.0 or :: lets other machines in", someText, LOOPBACK)
+    .option("--game <FILE>", "a module whose default export is createServer's options", someText)
+    .option("--room-capacity <N>", "players in a room (default: 2)", wholeNumber(1, 2 ** 31 - 1))
+    .option("--watch", "deliver each resource again when its file is saved")
+    .optionsGroup("Datagrams:")
+    .option("--udp-port <N>", "offer the WebRTC lane on this UDP port", portNumber)
+    .option("--udp-public-address <IP[:PORT]>", "where clients reach it; can repeat", repeated)
+    .option("--udp-host <HOST>", "(default: --host, or all with a public address)", someText)
+    .optionsGroup("Who gets in:")
+    .option("--jwt", "admit only JWTs signed with the secret in RASK_JWT_SECRET")
+    .option("--jwt-issuer <TEXT>", "the iss that a token must have", someText)
+    .option("--jwt-audience <TEXT>", "the aud that a token must have", someText)
+    .option("--origin <URL>", "admit only pages of this origin; can repeat", repeated)
+    .option("--trust-proxy", "take a client's address from X-Forwarded-For")
+    .option("--tls-cert <FILE>", "serve wss: with this PEM certificate chain", someText)
+    .option("--tls-key <FILE>", "the certificate's PEM private key", someText)
+    .optionsGroup("Many machines:")
+    .addOption(new Option("--redis <URL>", "share rooms through this Redis").env("RASK_REDIS_URL"))
+    .option("--public-url <URL>", "the ws: or wss: address of this very server")
+    .option("--redis-prefix <TEXT>", 'the start of every key (default: "rask:")', someText)
+    .optionsGroup("Operating:")
+    .addOption(
+      new Option("--log-level <LEVEL>", "of the JSON log on stderr")
+        .choices(LOG_LEVELS)
+        .default("info"),
+    )
+    .option("--metrics-port <N>", "serve /metrics and /health on this port", portNumber)
+    .option("--metrics-host <HOST>", `(default: "${LOOPBACK}")`, someText)
+    .option("--drain-seconds <N>", "how long games get after SIGTERM", wholeNumber(0, 86_400), 25);
+}
+
+const NEEDS: [flag: keyof ServeFlags, needed: keyof ServeFlags][] = [
+  ["udpHost", "udpPort"],
+  ["udpPublicAddress", "udpPort"],
+  ["jwtIssuer", "jwt"],
+  ["jwtAudience", "jwt"],
+  ["tlsCert", "tlsKey"],
+  ["tlsKey", "tlsCert"],
+  ["redis", "publicUrl"],
+  ["publicUrl", "redis"],
+  ["redisPrefix", "redis"],
+  ["metricsHost", "metricsPort"],
+];
+
+/** A flag that would do nothing is refused, or a server would seem guarded and not be. */
+export function checkServeFlags(flags: ServeFlags): void {
+  const spell = (name: string): string => `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+  for (const [flag, needed] of NEEDS) {
+    if (flags[flag] === undefined || flags[needed] !== undefined) continue;
+    throw new CommandError(`${spell(flag)} needs ${spell(needed)} too.`);
+  }
+}

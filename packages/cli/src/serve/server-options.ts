@@ -1,0 +1,88 @@
+import { lookup } from "node:dns/promises";
+import type { Logger, RoomDirectory, ServerOptions } from "@rask/server";
+import type { WebrtcServerTransport } from "@rask/webrtc/server";
+import { codeOf, CommandError } from "../command-error.ts";
+import { importGameModule, isPlainObject } from "../game-module.ts";
+import type { ServeFlags } from "./flags.ts";
+
+/** The game's own options, with the flags on top. */
+export async function serverOptionsOf(
+  folder: string | undefined,
+  flags: ServeFlags,
+  logger: Logger,
+): Promise<{ options: ServerOptions; udpPort: number | undefined }> {
+  const own = flags.game === undefined ? {} : await optionsOfModule(flags.game);
+  const options: ServerOptions = {
+    ...own,
+    logger: own.logger ?? logger,
+    resources: folder ?? own.resources,
+    watchResources: flags.watch ?? own.watchResources,
+    roomCapacity: flags.roomCapacity ?? own.roomCapacity,
+    origins: flags.origin ?? own.origins,
+    trustProxy: flags.trustProxy ?? own.trustProxy,
+  };
+  if (flags.watch && options.resources === undefined) {
+    throw new CommandError("--watch needs a folder: rask serve DIR --watch.");
+  }
+
+  if (flags.jwt) {
+    const { authenticateByJwt } = await import("./jwt.ts");
+    options.authenticate = await authenticateByJwt(flags, logger, own.authenticate);
+  } else if (process.env.RASK_JWT_SECRET) {
+    logger.warn({}, "RASK_JWT_SECRET is set, but without --jwt it is not used.");
+  }
+  if (flags.redis !== undefined) options.cluster = await clusterOf(flags);
+  if (flags.udpPort === undefined) return { options, udpPort: undefined };
+
+  own.datagrams?.close?.();
+  const datagrams = await datagramsOf(flags, logger);
+  return { options: { ...options, datagrams }, udpPort: datagrams?.port };
+}
+
+async function optionsOfModule(file: string): Promise<ServerOptions> {
+  const options = (await importGameModule(file)).default;
+  if (isPlainObject(options)) return options;
+  const example = "export default { game, onRoom(room) {} }";
+  throw new CommandError(`--game: ${file} must export createServer's options: ${example}.`);
+}
+
+async function clusterOf({ redis, publicUrl, redisPrefix }: ServeFlags): Promise<RoomDirectory> {
+  const { redisCluster } = await import("@rask/redis");
+  try {
+    return redisCluster({ url: redis!, publicUrl: publicUrl!, keyPrefix: redisPrefix });
+  } catch (error) {
+    throw inTermsOfFlags(error, { url: "--redis", publicUrl: "--public-url" });
+  }
+}
+
+async function datagramsOf(
+  flags: ServeFlags,
+  logger: Logger,
+): Promise<WebrtcServerTransport | undefined> {
+  // Behind a proxy the WebSocket listens on loopback, where no public address could lead.
+  const name = flags.udpHost ?? (flags.udpPublicAddress ? undefined : flags.host);
+  const host = name === undefined ? undefined : await addressOf(name);
+  const { webrtc } = await import("@rask/webrtc/server");
+  try {
+    return webrtc({ port: flags.udpPort, host, publicAddress: flags.udpPublicAddress });
+  } catch (error) {
+    if (codeOf(error) !== "ADDON_UNAVAILABLE") {
+      throw inTermsOfFlags(error, { publicAddress: "--udp-public-address", host: "--udp-host" });
+    }
+    logger.warn({ reason: (error as Error).message }, "No datagrams: games use the WebSocket.");
+    return undefined;
+  }
+}
+
+async function addressOf(host: string): Promise<string> {
+  if (host === "localhost") return host;
+  const found = await lookup(host).catch(() => undefined);
+  if (found) return found.address;
+  throw new CommandError(`Cannot listen on ${host}. The host's name is unknown.`);
+}
+
+/** A library's refusal starts with the name of its option, which the user knows as a flag. */
+function inTermsOfFlags(error: unknown, flags: Record<string, string>): unknown {
+  if (codeOf(error) !== "INVALID_OPTION") return error;
+  return new CommandError((error as Error).message.replace(/^\w+/, (name) => flags[name] ?? name));
+}
