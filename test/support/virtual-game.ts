@@ -98,6 +98,8 @@ export async function virtualGame(options = {}, seed = 1) {
 
   const webSocketOf = (route) =>
     class {
+      binaryType = "blob";
+
       constructor(url) {
         const [up, down] = [stream(route), stream(route)];
         let listener;
@@ -168,7 +170,7 @@ export async function virtualGame(options = {}, seed = 1) {
       game: options.game,
       clock,
       WebSocket: webSocketOf(route),
-      datagrams: lane && clientLanes(route),
+      datagrams: lane ? clientLanes(route) : undefined,
       ...more,
     }).then((client) => {
       client.on("error", (error) => error.code === "LISTENER_FAILED" && errors.push(error.cause));

@@ -9,6 +9,7 @@ import type {
   ReceivedEntity,
   StateOf,
 } from "@rask/replication";
+import type { Narrowing } from "@rask/replication/internal";
 import type { Progress, Resource, ResourceInfo } from "./resources/resource.ts";
 
 type Typed<G, More extends unknown[] = []> = {
@@ -98,7 +99,9 @@ export interface Client<G extends Game = Game> {
   /** Both return a function that removes the listener. */
   on<Name extends keyof ClientNotices>(
     name: Name,
-    listener: (...args: ClientNotices<G>[Name]) => unknown,
+    listener: Name extends "spawn" | "change" | "despawn"
+      ? Narrowing<ClientNotices<G>[Name], unknown>
+      : (...args: ClientNotices<G>[Name]) => unknown,
   ): () => void;
   onEvent<Name extends EventName<G>>(
     name: Name,

@@ -147,12 +147,9 @@ export class GameClient implements Client {
     return this.#downloads.load(name);
   }
 
-  on<Name extends keyof ClientNotices>(
-    name: Name,
-    listener: (...args: ClientNotices[Name]) => unknown,
-  ): () => void {
+  on(name: keyof ClientNotices, listener: unknown): () => void {
     if (name === "tick" && !this.#notices.has(name) && this.status !== "closed") this.#ticks.by(0);
-    return (name === "error" ? this.#errors : this.#notices).on(name, listener);
+    return (name === "error" ? this.#errors : this.#notices).on(name, listener as () => unknown);
   }
 
   onEvent(name: string, listener: (event: never) => unknown): () => void {

@@ -41,6 +41,7 @@ export class Mirror {
   readonly #predictions: Map<ReplicaEntity, Prediction> = new Map();
   /** The last input that all of this player's entities are known to include. */
   #ownCurrentAt: number = 0;
+  #newestTick: number = 0;
   #drawnAt: number = -Infinity;
   #drawnTick: number = 0;
 
@@ -58,7 +59,7 @@ export class Mirror {
     const host = this.#host;
     const events = encoded.map((bytes) => decodeEvent(schema, bytes));
     if (state) {
-      this.time.sample(state.tick, nowMs);
+      this.time.sample((this.#newestTick = state.tick), nowMs);
       const viewTick = this.time.viewTick(nowMs);
       const ticksPerFrame = welcome.tickRate / welcome.sendRate;
       const changes = this.replica.apply(state, { viewTick, ticksPerFrame });
@@ -72,7 +73,7 @@ export class Mirror {
     const entity = this.#entityOf(handle);
     const { shape, timeline } = entity;
     const nowMs = (this.#drawnAt = this.#settings.clock.now());
-    this.#drawnTick = this.time.viewTick(nowMs);
+    this.#drawnTick = this.#shownTick(nowMs);
     const values =
       this.#predictions.get(entity)?.drawn(nowMs) ?? timeline.at(shape, this.#drawnTick)!;
     const fields = shape.toFields(values);
@@ -81,7 +82,7 @@ export class Mirror {
 
   addInput(fields: unknown): void {
     const nowMs = this.#settings.clock.now();
-    const seen = nowMs - this.#drawnAt < PICTURE_MS ? this.#drawnTick : this.time.viewTick(nowMs);
+    const seen = nowMs - this.#drawnAt < PICTURE_MS ? this.#drawnTick : this.#shownTick(nowMs);
     const input = this.#host.outbox.addInput(fields, seen);
     for (const prediction of this.#predictions.values()) prediction.apply(input, nowMs);
   }
@@ -114,6 +115,11 @@ export class Mirror {
       },
       stop: () => void (predictions.get(entity) === prediction && predictions.delete(entity)),
     };
+  }
+
+  /** During a stall the picture stands at the newest state, though the clock runs on. */
+  #shownTick(nowMs: number): number {
+    return Math.min(this.time.viewTick(nowMs), this.#newestTick);
   }
 
   #reconcile({ input }: Downlink, nowMs: number): void {

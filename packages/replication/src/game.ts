@@ -38,6 +38,13 @@ export type Received<Set> = {
     : ValueOf<Set[Name]>;
 };
 
+/**
+ * A function whose entity parameter is narrowed by its type parameter. TypeScript lets a function
+ * leave out trailing parameters only if they are no union of tuples, hence the second form.
+ */
+export type Narrowing<Args extends unknown[], Result> =
+  ((...args: Args) => Result) | { call(self: unknown, ...args: never): unknown };
+
 export type StateOf<G> = Values<Part<G, "state">>;
 export type InputOf<G> = Values<Part<G, "input">>;
 export type ParamsOf<G> = Values<Part<G, "params">>;

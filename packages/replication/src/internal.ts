@@ -2,6 +2,7 @@ export { DistanceInterest } from "./distance-interest.ts";
 export type { Downlink } from "./downlink.ts";
 export { EntityRecord } from "./entity-record.ts";
 export { decodeEvent, encodeEvent, type DecodedEvent, type EncodedEvent } from "./events.ts";
+export type { Narrowing } from "./game.ts";
 export { GameError } from "./game-error.ts";
 export { InputBuffer } from "./input-buffer.ts";
 export { FilterInterest, type Interest } from "./interest.ts";

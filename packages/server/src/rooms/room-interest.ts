@@ -20,7 +20,7 @@ export function interestOf(room: LiveRoom, interest: RoomInterest): Interest {
       return !!answer && !(answer instanceof Promise);
     });
   }
-  const { radius, focus } = interest;
+  const { radius, focus } = interest as Extract<RoomInterest, { radius: number }>;
   if (!Number.isFinite(radius) || radius <= 0) {
     throw new RaskError("BAD_CALL", "An interest is a function, or has a radius above 0.");
   }

@@ -10,6 +10,7 @@ import type {
   PlayerState,
   StateOf,
 } from "@rask/replication";
+import type { Narrowing } from "@rask/replication/internal";
 
 export interface Player<G extends Game = Game, User = unknown> {
   /** Unique in its room, and the same as `client.id`. */
@@ -47,12 +48,14 @@ export interface RoomNotices<G extends Game = Game, User = unknown> {
 export type AnyEntity<G> = { [Name in EntityName<G>]: Entity<G, Name> }[EntityName<G>];
 
 /** An entity with its type's name. A player's own `x`, `y` and `status` are of type `$player`. */
-type Seen<G> =
-  | { [Name in EntityName<G>]: [type: Name, entity: Entity<G, Name>] }[EntityName<G>]
-  | [type: "$player", entity: Readonly<PlayerState> & { readonly id: number }];
+type Seen<G, Viewer> =
+  | {
+      [Name in EntityName<G>]: [player: Viewer, type: Name, entity: Entity<G, Name>];
+    }[EntityName<G>]
+  | [player: Viewer, type: "$player", entity: Readonly<PlayerState> & { readonly id: number }];
 
 export type RoomInterest<G extends Game = Game, User = unknown> =
-  | ((player: Player<G, User>, ...seen: Seen<G>) => boolean)
+  | Narrowing<Seen<G, Player<G, User>>, boolean>
   | {
       /** A player sees the entities whose `x` and `y` are this near, and those without them. */
       radius: number;

@@ -1,0 +1,191 @@
+import { defineGame, field } from "@rask/server";
+import { expect, test } from "vitest";
+import { virtualGame } from "../support/virtual-game.ts";
+
+const game = defineGame({
+  entities: {
+    coin: { x: field.float32(), y: field.float32() },
+    sign: { text: field.string({ maxBytes: 500 }) },
+  },
+  events: { blob: { bytes: field.bytes({ maxBytes: 70_000 }) }, found: { coin: field.ref() } },
+});
+const TICK_MS = 1000 / 30;
+
+/** One client on a working datagram lane, with a log of all that it is told. */
+async function joined(options = {}, lane = { delayMs: 50 }) {
+  const world = await virtualGame({ game, ...options });
+  const { client, route, room, player } = await world.join({ lane });
+  await world.until(() => client.lane === player.lane && (!lane || client.lane === "datagram"));
+  const notices = [];
+  for (const kind of ["spawn", "change", "despawn"]) {
+    client.on(kind, (_, entity) => notices.push([kind, entity.id, { ...entity }]));
+  }
+  const run = (ms) => world.clock.advance(ms);
+  const loseTick = () => {
+    route.setLane({ loss: 1 }, ["down"]);
+    run(TICK_MS);
+    route.setLane({ loss: 0 }, ["down"]);
+  };
+  run(1000);
+  return { client, route, room, player, notices, run, loseTick };
+}
+
+test("a lost last update is repaired without further changes", async () => {
+  const { client, room, player, run, loseTick } = await joined();
+  const coin = room.spawn("coin");
+  run(1000);
+  coin.x = 5;
+  loseTick();
+  run(450);
+  expect(client.entities.coin.get(coin.id).x).toBe(5);
+  expect(player.stats.repairs).toBe(1);
+});
+
+test("when y is lost and then x changes, the client never has the new x with the old y", async () => {
+  const { room, notices, run, loseTick } = await joined();
+  const coin = room.spawn("coin");
+  run(1000);
+  coin.y = 1;
+  loseTick();
+  coin.x = 1;
+  run(1000);
+  expect(notices.map(([, , values]) => values)).toEqual([
+    { x: 0, y: 0 },
+    { x: 1, y: 1 },
+  ]);
+});
+
+test("a lost spawn gives no half entity, and a lost despawn leaves no ghost", async () => {
+  const { client, room, notices, run, loseTick } = await joined();
+  const coin = room.spawn("coin", { y: 7 });
+  loseTick();
+  coin.x = 1;
+  run(1000);
+  room.despawn(coin);
+  loseTick();
+  const next = room.spawn("coin", { x: 9 });
+  run(1000);
+  expect(next.id).not.toBe(coin.id);
+  expect(notices[0]).toEqual(["spawn", coin.id, { x: 1, y: 7 }]);
+  expect(Object.fromEntries(client.entities.coin)).toEqual({ [next.id]: { x: 9, y: 0 } });
+});
+
+test.for([0, 1, 2, 3])(
+  "an entity that leaves the view and returns is whole (losses %i)",
+  async (losses) => {
+    const { client, room, run, loseTick } = await joined();
+    let visible = true;
+    room.setInterest(() => visible);
+    const coin = room.spawn("coin", { x: 1, y: 1 });
+    run(1000);
+    visible = false;
+    if (losses & 1) loseTick();
+    coin.y = 2;
+    run(TICK_MS);
+    visible = true;
+    if (losses & 2) loseTick();
+    coin.x = 3;
+    run(1000);
+    expect(client.entities.coin.get(coin.id)).toEqual({ x: 3, y: 2 });
+  },
+);
+
+test("an event waits for the lost spawn that it names", async () => {
+  const { client, room, run, loseTick } = await joined();
+  const found = [];
+  client.onEvent("found", ({ coin }) => found.push(client.entities.coin.has(coin)));
+  const coin = room.spawn("coin");
+  loseTick();
+  room.broadcast("found", { coin: coin.id });
+  run(1000);
+  expect(found).toEqual([true]);
+});
+
+test("with more changes than the budget holds, nothing starves and priority counts", async () => {
+  const { client, room, player, notices, run } = await joined({
+    limits: { maxBytesPerSecond: 16_384 },
+  });
+  const coins = Array.from({ length: 1000 }, () => room.spawn("coin"));
+  room.setPriority(coins[999], 4);
+  room.on("tick", () => coins.forEach((coin) => (coin.x = coin.y = room.tick)));
+  let blobs = 0;
+  client.onEvent("blob", () => blobs++);
+  room.broadcast("blob", { bytes: new Uint8Array(10_000) });
+  const before = player.stats.bytesSent;
+  run(10_000);
+
+  const counts = new Map();
+  for (const [, id] of notices) counts.set(id, (counts.get(id) ?? 0) + 1);
+  expect(Math.min(...coins.map(({ id }) => counts.get(id) ?? 0))).toBeGreaterThanOrEqual(10);
+  expect(counts.get(coins[999].id)).toBeGreaterThan(3 * counts.get(coins[500].id));
+  expect(player.stats.bytesSent - before).toBeLessThan(16_384 * 10.5);
+  expect(blobs).toBe(1);
+});
+
+test.for([
+  ["a narrow link", { bytesPerSecond: 30_000, maxQueueMs: 2000 }],
+  ["heavy loss", { loss: 0.3 }],
+])("the budget shrinks on %s and grows back", async ([, trouble]) => {
+  const { route, room, player, run } = await joined();
+  const coins = Array.from({ length: 400 }, () => room.spawn("coin"));
+  room.on("tick", () => coins.forEach((coin) => (coin.x = coin.y = room.tick)));
+  run(2000);
+  const full = player.stats.budgetBytesPerSecond;
+
+  route.setLane(trouble, ["down"]);
+  route.socket.down.set({ bytesPerSecond: trouble.bytesPerSecond ?? Infinity });
+  run(15_000);
+  expect(player.stats.budgetBytesPerSecond).toBeLessThan(full / 4);
+  expect(player.stats.roundTripMs).toBeLessThan(500);
+
+  route.setLane({ bytesPerSecond: Infinity, loss: 0 }, ["down"]);
+  route.socket.down.set({ bytesPerSecond: Infinity });
+  run(10_000);
+  expect(player.stats.budgetBytesPerSecond).toBe(full);
+});
+
+test("a stalled WebSocket gets the newest state afterwards, not the backlog", async () => {
+  const { client, route, room, notices, run } = await joined({}, null);
+  const coin = room.spawn("coin");
+  room.on("tick", () => (coin.x = room.tick));
+  run(1000);
+  route.socket.down.set({ stallMs: 8000 });
+  route.socket.down.dropNext();
+  run(7900);
+  notices.length = 0;
+  run(500);
+  expect(client.entities.coin.get(coin.id).x).toBeGreaterThan(room.tick - 3);
+  // The stall lasted 240 ticks.
+  expect(notices.length).toBeLessThan(35);
+});
+
+test("an event at the size limit crosses a lossy lane in packets of at most 1,100 bytes", async () => {
+  const { client, route, room, run } = await joined({}, { delayMs: 20, loss: 0.2 });
+  const bytes = Uint8Array.from({ length: 65_530 }, (_, at) => at * 7);
+  const echoes = [];
+  room.onEvent("blob", (event, player) => player.send("blob", event));
+  client.onEvent("blob", (event) => echoes.push(event.bytes));
+  for (let count = 0; count < 20; count++) room.spawn("sign", { text: "x".repeat(500) });
+  client.send("blob", { bytes });
+  run(15_000);
+  expect(echoes.map((echo) => Buffer.compare(echo, bytes))).toEqual([0]);
+  expect(Math.max(...route.sentDown.map(({ length }) => length))).toBeLessThanOrEqual(1100);
+
+  const tooLarge = { bytes: new Uint8Array(65_537) };
+  for (const send of [
+    () => client.send("blob", tooLarge),
+    () => room.broadcast("blob", tooLarge),
+  ]) {
+    expect(send).toThrow(expect.objectContaining({ code: "EVENT_TOO_LARGE" }));
+  }
+});
+
+test.for([null, { delayMs: 50 }])("an idle room costs only heartbeats (lane %o)", async (lane) => {
+  const { room, player, run } = await joined({}, lane);
+  const coins = Array.from({ length: 100 }, () => room.spawn("coin", { x: 1 }));
+  room.on("tick", () => coins.forEach((coin) => (coin.x = 1)));
+  run(2000);
+  const before = player.stats.bytesSent;
+  run(60_000);
+  expect((player.stats.bytesSent - before) / 60).toBeLessThan(25);
+});
