@@ -216,6 +216,15 @@ importers:
       '@rask/webrtc':
         specifier: workspace:^
         version: link:../webrtc
+      esbuild:
+        specifier: ^0.27.0
+        version: 0.27.7
+      node-datachannel:
+        specifier: ^0.33.4
+        version: 0.33.4
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
 
   packages/loss-detector:
     devDependencies:

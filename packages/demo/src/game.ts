@@ -1,0 +1,128 @@
+// What both ends share: the game's definition, and the rules that a client predicts.
+import { defineGame, field, type InputOf } from "@rask/replication";
+
+export const WIDTH = 960;
+export const HEIGHT = 600;
+/** Pixels a second. */
+export const SPEED = 220;
+export const THROW_RANGE = 400;
+export const WINNING_SCORE = 20;
+const RELOAD_TICKS = 20;
+const HIT_RADIUS = 30;
+
+/** The bits of `status`, in a fox and in a plain client's state. */
+export const FACING_LEFT = 1;
+export const WALKING = 2;
+
+/** The players' colours, in the order of the fox's skins. */
+export const COLORS = [
+  "#2fb5f0",
+  "#f2548b",
+  "#46c97c",
+  "#a277f5",
+  "#f7c531",
+  "#22c7bd",
+  "#ec4a3f",
+  "#8794ad",
+];
+
+const x = field.fixed({ min: 0, max: WIDTH, step: 0.25 });
+const y = field.fixed({ min: 0, max: HEIGHT, step: 0.25 });
+const axis = field.fixed({ min: -1, max: 1, step: 0.125 });
+const name = field.string({ maxBytes: 36 });
+const text = field.string({ maxBytes: 240 });
+
+export const game = defineGame({
+  params: { name },
+  input: { x: axis, y: axis, throwing: field.bool(), aim: field.angle() },
+  entities: {
+    fox: {
+      x,
+      y,
+      status: field.uint(2),
+      reloadTicks: field.uint(5),
+      dazedTicks: field.uint(5),
+      name,
+      color: field.uint(3),
+      score: field.uint(8),
+    },
+    coin: { x, y },
+  },
+  events: {
+    rename: { name },
+    say: { text },
+    said: { by: field.ref(), text },
+    thrown: { by: field.ref(), aim: field.angle(), hit: field.ref() },
+    won: { by: field.ref() },
+    // Only the sender of a packet learns that it was lost, so the server tells what it has seen.
+    downlink: { lossRate: field.float32(), repairs: field.uint(32) },
+  },
+});
+
+export type Game = typeof game;
+export type Input = InputOf<Game>;
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+interface Body {
+  x: number;
+  y: number;
+  status: number;
+  reloadTicks: number;
+  dazedTicks: number;
+}
+
+/** Applies one input. The server runs it, and the fox's owner runs it ahead of the server. */
+export function step(fox: Body, input: Input, seconds: number): void {
+  // Timers count inputs, not time, so that a replay ends where the server does.
+  fox.reloadTicks = Math.max(0, fox.reloadTicks - 1);
+  fox.dazedTicks = Math.max(0, fox.dazedTicks - 1);
+  fox.status &= ~WALKING;
+  if (fox.dazedTicks > 0) return;
+
+  const push = Math.sqrt(input.x * input.x + input.y * input.y);
+  const stride = (SPEED * seconds) / Math.max(1, push);
+  fox.x += input.x * stride;
+  fox.y += input.y * stride;
+  if (push > 0) fox.status |= WALKING;
+  if (input.throwing && fox.reloadTicks === 0) fox.reloadTicks = RELOAD_TICKS;
+
+  const facing = hasThrown(fox) ? Math.cos(input.aim) : input.x;
+  if (facing < 0) fox.status |= FACING_LEFT;
+  if (facing > 0) fox.status &= ~FACING_LEFT;
+}
+
+/** Whether the last `step` let a snowball go. */
+export function hasThrown(fox: Readonly<Body>): boolean {
+  return fox.reloadTicks === RELOAD_TICKS;
+}
+
+/** The first target in a snowball's way. */
+export function firstHit<T extends Point>(from: Point, aim: number, targets: T[]): T | undefined {
+  const inTheWay = targets.filter((target) => {
+    const [range, turn] = [distance(from, target), angleTo(from, target) - aim];
+    return (
+      range < THROW_RANGE && Math.cos(turn) > 0 && Math.abs(Math.sin(turn)) * range < HIT_RADIUS
+    );
+  });
+  return nearest(from, inTheWay);
+}
+
+export function nearest<T extends Point>(from: Point, points: Iterable<T>): T | undefined {
+  return [...points].sort((a, b) => distance(from, a) - distance(from, b))[0];
+}
+
+export function distance(from: Point, to: Point): number {
+  return Math.hypot(to.x - from.x, to.y - from.y);
+}
+
+export function angleTo(from: Point, to: Point): number {
+  return Math.atan2(to.y - from.y, to.x - from.x);
+}
+
+export function along(from: Point, angle: number, length: number): Point {
+  return { x: from.x + Math.cos(angle) * length, y: from.y + Math.sin(angle) * length };
+}

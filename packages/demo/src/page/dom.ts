@@ -1,0 +1,22 @@
+export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
+  return document.getElementById(id) as T;
+}
+
+/** Strings become text nodes, so what players type is never read as markup. */
+export function element(
+  tag: string,
+  className: string,
+  ...children: (Node | string)[]
+): HTMLElement {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+/** Cuts typed text to an input's length. Half a surrogate pair is no UTF-8, and would be refused. */
+export function fitted(text: string, input: HTMLInputElement): string {
+  return text
+    .trim()
+    .slice(0, input.maxLength)
+    .replace(/\p{Cs}/gu, "");
+}

@@ -1,0 +1,75 @@
+// Names, scores and chat.
+import type { Client } from "@rask/client";
+import type { Fox, Scene } from "../draw/scene.ts";
+import { COLORS, type Game, WINNING_SCORE } from "../game.ts";
+import { byId, element, fitted } from "./dom.ts";
+import type { Sounds } from "./sounds.ts";
+
+const CHAT_LINES = 6;
+
+export function bindScores(client: Client<Game>, sounds: Sounds): void {
+  const name = byId<HTMLInputElement>("name");
+  byId("goal").textContent = `First to ${WINNING_SCORE}`;
+
+  function refresh(): void {
+    const foxes = [...client.entities.fox.values()].sort((a, b) => b.score - a.score);
+    const rows = foxes.map((fox) => {
+      const isOwn = fox.owner === client.id;
+      if (isOwn && document.activeElement !== name) name.value = fox.name;
+      const row = element("li", isOwn ? "own" : "", nameOf(fox), element("b", "", `${fox.score}`));
+      row.style.setProperty("--color", COLORS[fox.color]!);
+      return row;
+    });
+    byId("scores").replaceChildren(...rows);
+  }
+  refresh();
+  client.on("spawn", (type) => type === "fox" && refresh());
+  client.on("despawn", (type) => type === "fox" && refresh());
+  client.on("change", (_type, _entity, fields) => {
+    if (fields.includes("score") || fields.includes("name")) refresh();
+  });
+
+  name.addEventListener("change", () => {
+    client.send("rename", { name: fitted(name.value, name) });
+    name.blur();
+  });
+  client.onEvent("won", ({ by }) => {
+    const fox = client.entities.fox.get(by!);
+    if (!fox) return;
+    byId("banner").replaceChildren(element("p", "card", nameOf(fox), " wins the round"));
+    void sounds.play("win", fox.owner === client.id ? 1 : 0.3);
+  });
+}
+
+export function bindChat(client: Client<Game>, scene: Scene): void {
+  const message = byId<HTMLInputElement>("message");
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape") message.blur();
+    if (event.key !== "Enter" || event.target !== document.body) return;
+    event.preventDefault();
+    message.focus();
+  });
+  byId("say").addEventListener("submit", () => {
+    const text = fitted(message.value, message);
+    if (text) client.send("say", { text });
+    message.value = "";
+    message.blur();
+  });
+  client.onEvent("said", ({ by, text }) => {
+    const fox = client.entities.fox.get(by!);
+    addLine(fox ? nameOf(fox) : "", " ", element("bdi", "", text));
+    if (fox) scene.said(fox, text);
+  });
+}
+
+export function addLine(...parts: (Node | string)[]): void {
+  const log = byId("log");
+  log.append(element("li", "", ...parts));
+  if (log.children.length > CHAT_LINES) log.firstElementChild!.remove();
+}
+
+function nameOf(fox: Fox): HTMLElement {
+  const name = element("bdi", "who", fox.name);
+  name.style.setProperty("--color", COLORS[fox.color]!);
+  return name;
+}

@@ -1,0 +1,80 @@
+// The server's side of the game.
+import type { Entity, Player, Room } from "@rask/server";
+import { along, COLORS, distance, firstHit, hasThrown, HEIGHT, step, WIDTH } from "../game.ts";
+import { type Game, type Input, type Point, WALKING, WINNING_SCORE } from "../game.ts";
+
+export type Fox = Entity<Game, "fox">;
+
+const COINS = 7;
+const REACH = 30;
+const DAZED_TICKS = 24;
+const KNOCKBACK = 28;
+
+export function playCoins(room: Room<Game>): void {
+  room.on("join", (player) => {
+    if (!player.plain) spawnFox(room, player.params.name, player);
+  });
+  room.on("away", (player) => {
+    foxOf(room, player)!.status &= ~WALKING;
+  });
+
+  room.on("tick", (seconds) => {
+    for (const player of room.players.values()) {
+      const input = player.nextInput();
+      if (input) act(room, foxOf(room, player)!, input, seconds, player);
+    }
+    for (const fox of room.entities.fox.values()) collect(room, fox);
+    while (room.entities.coin.size < COINS) room.spawn("coin", somewhere());
+  });
+}
+
+export function act(
+  room: Room<Game>,
+  fox: Fox,
+  input: Input,
+  seconds: number,
+  player?: Player<Game>,
+): void {
+  step(fox, input, seconds);
+  if (!hasThrown(fox)) return;
+
+  // The player aimed at a picture of the past, so that is where the snowball flies.
+  const others = [...room.entities.fox.values()].filter((other) => other !== fox);
+  const hit = firstHit(fox, input.aim, player ? room.rewind(player, others) : others);
+  room.broadcast("thrown", { by: fox.id, aim: input.aim, hit: hit?.id ?? null });
+
+  const victim = hit && room.entities.fox.get(hit.id);
+  if (!victim || victim.dazedTicks > 0) return;
+  Object.assign(victim, along(victim, input.aim, KNOCKBACK), { dazedTicks: DAZED_TICKS });
+  if (victim.score === 0) return;
+  victim.score--;
+  room.spawn("coin", along(victim, input.aim, -2.5 * REACH));
+}
+
+function collect(room: Room<Game>, fox: Fox): void {
+  for (const coin of room.entities.coin.values()) {
+    if (distance(fox, coin) > REACH) continue;
+    room.despawn(coin);
+    if (++fox.score < WINNING_SCORE) continue;
+    room.broadcast("won", { by: fox.id });
+    for (const each of room.entities.fox.values()) each.score = 0;
+  }
+}
+
+export function spawnFox(room: Room<Game>, name: string, player?: Player<Game>): Fox {
+  const taken = Array.from(room.entities.fox.values(), (fox) => fox.color);
+  const color = COLORS.findIndex((_, index) => !taken.includes(index));
+  return room.spawn("fox", { ...somewhere(), name: tidy(name), color, owner: player?.id });
+}
+
+export function foxOf(room: Room<Game>, player: Player<Game>): Fox | undefined {
+  return [...room.entities.fox.values()].find((fox) => fox.owner === player.id);
+}
+
+export function tidy(name: string): string {
+  return name.replace(/[\s\p{Cc}]+/gu, " ").trim() || "Fox";
+}
+
+function somewhere(): Point {
+  return { x: 40 + Math.random() * (WIDTH - 80), y: 40 + Math.random() * (HEIGHT - 80) };
+}
