@@ -68,5 +68,6 @@ await browser.close();
 
 for (const [name, [seconds, signal]] of Object.entries(sounds)) {
   const options = ["--quiet", "-r", "-s", `${SAMPLE_RATE / 1000}`, "-m", "m", "-b", "64"];
-  save(name, execFileSync("lame", [...options, "-", "-"], { input: samplesOf(seconds, signal) }));
+  const input = samplesOf(seconds, signal);
+  save(name, execFileSync("lame", [...options, "-", "-"], { input, stdio: "pipe" }));
 }

@@ -42,7 +42,7 @@ const ground = `
   )}`;
 
 const bough = (y, size) => `<g transform="translate(130 ${y}) scale(${size})">
-  <path d="M0-112C24-70 62-28 112 0Q92 20 62 12Q34 32 0 20Q-34 32-62 12Q-92 20-112 0C-62-28-24-70 0-112Z" fill="#23607a"/>
+  <path d="M0-112C24-70 62-28 112 0Q92 20 62 12Q34 32 0 20Q-34 32-62 12Q-92 20-112 0C-62-28-24-70 0-112Z" fill="#23607a" stroke="#22366b" stroke-width="12" stroke-linejoin="round" paint-order="stroke"/>
   <path d="M0-112C24-70 62-28 112 0Q92 20 62 12Q34 32 0 20Q18-40 0-112Z" fill="#1b4868"/>
   <path d="M0-116C22-76 52-42 88-18Q74-4 54-18Q40 4 16-12Q-4 8-26-12Q-48 2-60-16Q-78-6-88-18C-52-42-22-76 0-116Z" fill="#eef3ff"/>
   <path d="M0-116C22-76 52-42 88-18Q74-4 54-18Q40 4 16-12Q20-60 0-116Z" fill="#bccdf5"/></g>`;
@@ -65,9 +65,23 @@ const lantern = `<radialGradient id="glow"><stop stop-color="#ffd98a" stop-opaci
   <ellipse cx="80" cy="84" rx="8" ry="12" fill="#fff"/><path d="M48 62L80 36L112 62Z" fill="#3b2f57"/>
   <path d="M50 56Q62 36 80 30Q98 36 110 56Q96 58 90 50Q80 58 70 50Q62 58 50 56Z" fill="#eef3ff"/>`;
 
+const shore = `M60 210C40 130 170 70 290 76C370 80 400 40 500 50C640 62 730 130 704 214
+  C684 282 580 286 520 316C440 358 300 356 210 326C130 300 76 274 60 210Z`;
+
+const pond = `<linearGradient id="ice" x2=".6" y2="1"><stop stop-color="#7fb6ee"/><stop offset="1" stop-color="#b4e4fb"/></linearGradient>
+  <clipPath id="shore"><path d="${shore}"/></clipPath>
+  <path d="${shore}" transform="translate(0 7)" fill="none" stroke="#b3c4f0" stroke-width="36"/>
+  <path d="${shore}" fill="#6f9cdf" stroke="#ecf2ff" stroke-width="36" paint-order="stroke"/>
+  <g clip-path="url(#shore)"><path d="${shore}" transform="translate(0 14)" fill="url(#ice)"/>
+  <path d="M330 60H400L220 380H150ZM420 40H440L250 380H230ZM610 40H650L470 360H430Z" fill="#fff" opacity=".2"/>
+  <g fill="none" stroke="#fff" stroke-width="3" stroke-linecap="round" stroke-linejoin="round" opacity=".6">
+  <path d="M70 200L130 212L158 196L204 214M130 212L146 244M700 190L640 186L612 206L574 200M640 186L622 158"/>
+  <path d="M290 240C330 190 470 150 480 186S380 240 372 200" opacity=".6"/></g></g>`;
+
 export const scenery = {
   "ground.png": [TILE, TILE, ground],
-  "scenery/pine.png": [260, 362, pine],
+  "scenery/pine.png": [280, 372, `<g transform="translate(10 8)">${pine}</g>`],
+  "scenery/pond.png": [760, 400, pond],
   "scenery/rock.png": [160, 110, rock],
   "scenery/lantern.png": [160, 250, lantern],
 };

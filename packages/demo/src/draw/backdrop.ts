@@ -9,7 +9,7 @@ export const MARGIN = 340;
 /** Textures have two pixels for each of the field's. */
 const TEXTURE_SCALE = 0.5;
 
-export type Scenery = Partial<Record<"ground" | "pine" | "rock" | "lantern", ImageBitmap>>;
+export type Scenery = Partial<Record<"ground" | "pond" | "pine" | "rock" | "lantern", ImageBitmap>>;
 
 type Prop = [image: ImageBitmap | undefined, x: number, y: number, size: number];
 
@@ -33,23 +33,22 @@ export function paintBackdrop(scenery: Scenery, scale: number): HTMLCanvasElemen
     pattern.setTransform(new DOMMatrix().scale(TEXTURE_SCALE));
     cover(pattern);
   }
+  stand(context, [scenery.pond, WIDTH / 2, HEIGHT / 2 + 92, 1.1]);
   paintLines(context);
+
+  const dusk = (stops: string[]): void => {
+    const [x, y] = [WIDTH / 2, HEIGHT / 2];
+    const gradient = context.createRadialGradient(x, y, 260, x, y, 860);
+    stops.forEach((color, at) => gradient.addColorStop(at / (stops.length - 1), color));
+    cover(gradient);
+  };
+  dusk(["#3a45b000", "#3a45b050", "#2a2f80a0"]);
+  const corners = [-22, WIDTH + 22].flatMap((x) => [-4, HEIGHT + 22].map((y) => ({ x, y })));
+  const lanterns = scenery.lantern ? corners : [];
+  for (const { x, y } of lanterns) glow(context, "#fff0cfd8", x, y, 150);
   for (const prop of woods(scenery).sort((a, b) => a[2] - b[2])) stand(context, prop);
-
-  const [x, y] = [WIDTH / 2, HEIGHT / 2];
-  const dusk = context.createRadialGradient(x, y, 220, x, y, 860);
-  dusk.addColorStop(0, "#2a2f8000");
-  dusk.addColorStop(0.45, "#2a2f8042");
-  dusk.addColorStop(1, "#141845e0");
-  cover(dusk);
-
-  if (!scenery.lantern) return canvas;
-  for (const x of [-22, WIDTH + 22]) {
-    for (const y of [-4, HEIGHT + 22]) {
-      glow(context, "#ffd9a090", x, y - 20, 190);
-      stand(context, [scenery.lantern, x, y, 0.9]);
-    }
-  }
+  dusk(["#14184500", "#14184514", "#141845b0"]);
+  for (const { x, y } of lanterns) stand(context, [scenery.lantern, x, y, 0.9]);
   return canvas;
 }
 
@@ -69,8 +68,8 @@ function paintLines(context: Context): void {
 function woods({ pine, rock }: Scenery): Prop[] {
   const random = createRandom(11);
   const props: Prop[] = [];
-  for (let row = -MARGIN; row < HEIGHT + MARGIN + 160; row += 58) {
-    for (let column = -MARGIN; column < WIDTH + MARGIN; column += 84) {
+  for (let row = -MARGIN; row < HEIGHT + MARGIN + 160; row += 64) {
+    for (let column = -MARGIN; column < WIDTH + MARGIN; column += 88) {
       const [x, y, size] = [column + random() * 64, row + random() * 40, 0.6 + random() * 0.45];
       const isClear = (side: number, below: number): boolean =>
         x < -side || x > WIDTH + side || y < -34 || y > HEIGHT + below;

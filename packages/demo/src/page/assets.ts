@@ -19,6 +19,7 @@ export async function loadScenery(client: Client<Game>): Promise<Scenery> {
   const chosen = {
     ground: textures.find(({ name }) => /\bground/i.test(name)) ?? textures[0],
     pine: client.resource("scenery/pine.png"),
+    pond: client.resource("scenery/pond.png"),
     rock: client.resource("scenery/rock.png"),
     lantern: client.resource("scenery/lantern.png"),
   };
