@@ -1,0 +1,39 @@
+import { chosen, heatsOf, RASK, SOCKET_IO } from "../harness/contestants.ts";
+import { BYTES, COLUMNS, CPU, doubtAbout, MEMORY, play } from "../harness/match.ts";
+import { cell, tabulate } from "../harness/report.ts";
+import type { Benchmark } from "../harness/settings.ts";
+import { interleave } from "../harness/statistics.ts";
+
+/** Players who all move and see their room. */
+export function server(roomSize: number): Benchmark {
+  return async (report, settings) => {
+    const heats = heatsOf(settings);
+    const [first, ...others] = heats.map(({ rask, colyseus, floor }) => [rask, colyseus, floor]);
+    const contestants = chosen([...first!.toSpliced(2, 0, SOCKET_IO), ...others.flat()], settings);
+    const load = { clients: 256, roomSize, moving: true };
+    const runs = await interleave(contestants, settings.rounds, (c) => play(c, load, settings));
+    const table = tabulate(runs, COLUMNS);
+    report.table(`256 clients in rooms of ${roomSize}, for each client and tick`, table);
+
+    for (const { rask, colyseus, floor } of heats) {
+      const doubt = doubtAbout(runs.get(rask), runs.get(colyseus), runs.get(floor));
+      const above = (name: string): number => cell(table, name, CPU) - cell(table, floor.name, CPU);
+      const ratio = (column: string): number =>
+        cell(table, rask.name, column) / cell(table, colyseus.name, column);
+      const versus = `Rask / ${colyseus.name}`;
+      report.target(
+        `CPU above bare ws, ${versus}`,
+        above(rask.name) / above(colyseus.name),
+        ["at most", 0.5],
+        above(colyseus.name) <= 0 ? "noise put Colyseus below the floor" : doubt,
+      );
+      report.target(`bytes, ${versus}`, ratio(BYTES), ["at most", 0.8], doubt);
+      report.target(`memory, ${versus}`, ratio(MEMORY), ["below", 1], doubt);
+      report.ratio(`CPU, ${versus}`, ratio(CPU));
+    }
+    for (const column of [CPU, BYTES]) {
+      const ratio = cell(table, RASK.name, column) / cell(table, SOCKET_IO.name, column);
+      report.ratio(`${column === CPU ? "CPU" : column}, Rask / Socket.IO`, ratio);
+    }
+  };
+}

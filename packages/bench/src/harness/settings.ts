@@ -1,0 +1,16 @@
+import type { Report } from "./report.ts";
+
+export interface Settings {
+  /** A trial run, too short for its figures to be published. */
+  readonly quick: boolean;
+  readonly rounds: number;
+  /** How long each run is measured, if not as the benchmark has it. */
+  readonly seconds: number | undefined;
+  /** The contestants to run, or none for all. */
+  readonly only: readonly string[];
+  readonly profile: boolean;
+  /** A Node 22 or later, if there is one and Colyseus 0.18 is installed. */
+  readonly node22: string | undefined;
+}
+
+export type Benchmark = (report: Report, settings: Settings) => Promise<void>;

@@ -1,0 +1,104 @@
+import { parseArgs } from "node:util";
+import { lane } from "./benchmarks/lane.ts";
+import { scaling } from "./benchmarks/scaling.ts";
+import { server } from "./benchmarks/server.ts";
+import { idle, tick, world } from "./benchmarks/world.ts";
+import { formatTarget, Report } from "./harness/report.ts";
+import { describeMachine, saveResult } from "./harness/results.ts";
+import type { Benchmark, Settings } from "./harness/settings.ts";
+
+const BENCHMARKS: Record<string, Benchmark> = {
+  "server-8": server(8),
+  "server-32": server(32),
+  world,
+  tick,
+  idle,
+  scaling,
+  lane,
+};
+const LIBRARIES = ["rask", "colyseus", "socket-io", "ws"];
+
+const USAGE = `npm run bench -- [NAME...] [OPTION...]
+
+Names: ${Object.keys(BENCHMARKS).join(", ")}. "server" is both room sizes.
+
+  --quick       one short round: a trial, not a result
+  --rounds N    how often each contestant runs (default 3)
+  --seconds N   how long each run over sockets is measured
+  --only A,B    only some of ${LIBRARIES.join(", ")}
+  --profile     print and save a CPU profile of each Rask server
+  --no-build    measure the packages as they were last built
+
+RASK_NODE22 names a Node 22 for Colyseus 0.18, if this Node is older.`;
+
+function positive(name: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^[1-9]\d?$/.test(text)) return Number(text);
+  throw new Error(`--${name} must be a whole number from 1 to 99.`);
+}
+
+function parse(): { names: string[]; settings: Settings } {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      quick: { type: "boolean", default: false },
+      profile: { type: "boolean", default: false },
+      rounds: { type: "string" },
+      seconds: { type: "string" },
+      only: { type: "string" },
+      node22: { type: "string" },
+      help: { type: "boolean", short: "h" },
+    },
+  });
+  if (values.help) {
+    console.log(USAGE);
+    process.exit();
+  }
+  const all = Object.keys(BENCHMARKS);
+  const names = positionals.flatMap((word) => {
+    const matches = all.filter((name) => name === word || name.replace(/-\d+$/, "") === word);
+    if (matches.length === 0) throw new Error(`There is no benchmark "${word}".`);
+    return matches;
+  });
+  const only = values.only?.split(",") ?? [];
+  const unknown = only.find((library) => !LIBRARIES.includes(library));
+  if (unknown !== undefined) throw new Error(`There is no contestant "${unknown}".`);
+  const { quick, profile, node22 } = values;
+  const rounds = positive("rounds", values.rounds) ?? (quick ? 1 : 3);
+  const seconds = positive("seconds", values.seconds);
+  return {
+    names: names.length > 0 ? names : all,
+    settings: { quick, profile, node22, rounds, seconds, only },
+  };
+}
+
+async function run(names: string[], settings: Settings): Promise<void> {
+  console.log(`${describeMachine()}\nFigures are medians, with the lowest and highest round.`);
+  if (!settings.node22) console.log("Colyseus 0.18 is left out: set RASK_NODE22 to a Node 22.");
+  const summary: string[] = [];
+  for (const name of names) {
+    console.log(`\n== ${name}`);
+    const report = new Report();
+    const startMs = performance.now();
+    try {
+      await BENCHMARKS[name]!(report, settings);
+      saveResult(name, report, settings);
+      summary.push(...report.targets.map((target) => name.padEnd(15) + formatTarget(target)));
+    } catch (error) {
+      console.error(error);
+      summary.push(`${name.padEnd(15)}FAILED`);
+      process.exitCode = 1;
+    }
+    console.log(`  (${Math.round((performance.now() - startMs) / 1000)} s)`);
+  }
+  if (names.length > 1) console.log(`\n== targets\n${summary.join("\n")}`);
+}
+
+let request: ReturnType<typeof parse>;
+try {
+  request = parse();
+} catch (error) {
+  console.error(`${(error as Error).message}\n\n${USAGE}`);
+  process.exit(2);
+}
+await run(request.names, request.settings);

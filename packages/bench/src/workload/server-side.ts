@@ -1,0 +1,90 @@
+import { subscribe } from "node:diagnostics_channel";
+import type { Profiler, Session } from "node:inspector/promises";
+import type { Socket } from "node:net";
+import { answerCalls } from "../harness/calls.ts";
+import type { Point, Setup } from "./setup.ts";
+import { checksum, World } from "./world.ts";
+
+export interface ServerReading {
+  readonly seconds: number;
+  /** User and system time of all threads. */
+  readonly cpuUs: number;
+  /** All that was written to TCP sockets: messages, WebSocket framing and pings. */
+  readonly bytesSent: number;
+  readonly rssBytes: number;
+  /** Over the level at the start. Only sampled during downloads. */
+  readonly peakGrowthBytes: number;
+  readonly steps: number;
+}
+
+export interface ServerCalls {
+  /** Returns the port. */
+  start(setup: Setup): Promise<number>;
+  begin(): void;
+  end(): ServerReading;
+  /** Stops the worlds, and returns each room's checksum. */
+  freeze(): Record<string, number>;
+  startProfile(): Promise<void>;
+  stopProfile(): Promise<Profiler.Profile>;
+}
+
+export type OpenWorld = (room: string, spawn: (index: number, start: Point) => Point) => World;
+
+/** Runs a contestant's server, and measures it from outside the library. */
+export function runServer(listen: (setup: Setup, openWorld: OpenWorld) => Promise<number>): void {
+  const sockets: Socket[] = [];
+  subscribe("net.server.socket", (notice) => sockets.push((notice as { socket: Socket }).socket));
+  const worlds = new Map<string, World>();
+  let setup: Setup;
+  let first: ReturnType<typeof read>;
+  let peakBytes = 0;
+  let profiler: Session;
+
+  function read(): Omit<ServerReading, "peakGrowthBytes"> {
+    const { user, system } = process.cpuUsage();
+    return {
+      seconds: performance.now() / 1000,
+      cpuUs: user + system,
+      bytesSent: sockets.reduce((sum, socket) => sum + socket.bytesWritten, 0),
+      rssBytes: process.memoryUsage.rss(),
+      steps: [...worlds.values()].reduce((sum, world) => sum + world.steps, 0),
+    };
+  }
+
+  answerCalls({
+    start(given) {
+      setup = given;
+      return listen(setup, (room, spawn) => worlds.set(room, new World(setup, spawn)).get(room)!);
+    },
+    begin() {
+      first = read();
+      if (!setup.resourceBytes) return;
+      setInterval(() => (peakBytes = Math.max(peakBytes, process.memoryUsage.rss())), 5);
+    },
+    end() {
+      const last = read();
+      return {
+        seconds: last.seconds - first.seconds,
+        cpuUs: last.cpuUs - first.cpuUs,
+        bytesSent: last.bytesSent - first.bytesSent,
+        rssBytes: last.rssBytes,
+        peakGrowthBytes: Math.max(peakBytes, last.rssBytes) - first.rssBytes,
+        steps: last.steps - first.steps,
+      };
+    },
+    freeze() {
+      for (const world of worlds.values()) world.frozen = true;
+      return Object.fromEntries(
+        [...worlds].map(([room, { entities }]) => [room, checksum(entities)]),
+      );
+    },
+    async startProfile() {
+      profiler = new (await import("node:inspector/promises")).Session();
+      profiler.connect();
+      await profiler.post("Profiler.enable");
+      await profiler.post("Profiler.setSamplingInterval", { interval: 250 });
+      await profiler.post("Profiler.start");
+    },
+    stopProfile: async () => (await profiler.post("Profiler.stop")).profile,
+  } satisfies ServerCalls);
+}
