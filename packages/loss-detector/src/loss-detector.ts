@@ -4,7 +4,7 @@ import { checkFunction, checkInteger, LossDetectorError } from "./error.ts";
 import { checkHeader, HEADER_BYTES, read16 } from "./header.ts";
 import { ReceivedWindow } from "./received-window.ts";
 import { SentWindow } from "./sent-window.ts";
-import { type Report, Verdicts } from "./verdicts.ts";
+import { type Verdicts, verdictsFor } from "./verdicts.ts";
 
 interface Peer<Data> {
   readonly id: number;
@@ -17,9 +17,9 @@ export class LossDetector<Data> implements Detector<Data> {
   readonly headerBytes: number = HEADER_BYTES;
   readonly #context: Context;
   readonly #maxPeerId: number;
-  readonly #reportAcked: Report<Data>;
-  readonly #reportLost: Report<Data>;
-  readonly #verdicts = new Verdicts<Data>();
+  readonly #verdicts: Verdicts<Data>;
+  /** Logs a loss, then tells the handler. */
+  readonly #lossHandler: LossHandler<Data>;
   /** Sparse, so walks go through `#peers`. */
   readonly #peersById: (Peer<Data> | undefined)[] = [];
   readonly #peers: Peer<Data>[] = [];
@@ -30,14 +30,15 @@ export class LossDetector<Data> implements Detector<Data> {
     const { log } = options;
     checkFunction("onPacketLost", handler?.onPacketLost);
     if (log) checkFunction("log", log);
-    this.#reportAcked = (peerId, data, sequenceId) =>
-      handler.onPacketAcked?.(peerId, data, sequenceId);
-    this.#reportLost = (peerId, data, sequenceId) => {
-      try {
-        log?.(`peer ${peerId}: packet ${sequenceId} lost`);
-      } finally {
-        handler.onPacketLost(peerId, data, sequenceId);
-      }
+    this.#verdicts = verdictsFor(handler);
+    this.#lossHandler = {
+      onPacketLost(peerId, data, sequenceId) {
+        try {
+          log?.(`peer ${peerId}: packet ${sequenceId} lost`);
+        } finally {
+          handler.onPacketLost(peerId, data, sequenceId);
+        }
+      },
     };
   }
 
@@ -47,7 +48,7 @@ export class LossDetector<Data> implements Detector<Data> {
     this.#peers.push(
       (this.#peersById[peerId] = {
         id: peerId,
-        sent: new SentWindow(this.#context, this.#verdicts),
+        sent: new SentWindow(this.#context, this.#verdicts, peerId),
         received: new ReceivedWindow(this.#context),
       }),
     );
@@ -68,7 +69,7 @@ export class LossDetector<Data> implements Detector<Data> {
   }
 
   enqueueData(peerId: number, sequenceId: number, data: Data): boolean {
-    return this.#peer(peerId).sent.track(peerId, sequenceId, data);
+    return this.#peer(peerId).sent.track(sequenceId, data);
   }
 
   readHeaderOfPeerId(peerId: number, bytes: Uint8Array, offset = 0): boolean {
@@ -88,7 +89,8 @@ export class LossDetector<Data> implements Detector<Data> {
       context.quietUntilMs = Infinity;
       for (const { sent } of this.#peers) sent.expire();
     }
-    if (this.#verdicts.lost.first) this.#verdicts.report(this.#verdicts.lost, this.#reportLost);
+    const { lost } = this.#verdicts;
+    if (lost.length > 0) lost.report(this.#lossHandler, "onPacketLost");
   }
 
   clearHeader(bytes: Uint8Array, offset = 0): Uint8Array {
@@ -136,10 +138,7 @@ export class LossDetector<Data> implements Detector<Data> {
     const hasPayload = bytes.length > offset + HEADER_BYTES;
     const ahead = received.accept(read16(bytes, offset), tolerance, hasPayload);
     // Only ever newer headers are believed, so what they acknowledge never goes backwards.
-    if (ahead > 0) {
-      sent.settle(bytes, offset, ahead > 1);
-      this.#verdicts.report(this.#verdicts.acked, this.#reportAcked);
-    }
+    if (ahead > 0) sent.settle(bytes, offset, ahead > 1);
     return ahead;
   }
 

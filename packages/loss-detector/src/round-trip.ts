@@ -21,9 +21,12 @@ export class RoundTrip {
     this.timeoutMs += context.maxAckDelayMs;
   }
 
-  /** `afterGap`: earlier headers went missing, and the sample may include the wait for this one. */
-  measure(arrived: { sentMs: number }, afterGap: boolean): void {
-    const sampleMs = this.#context.nowMs - arrived.sentMs;
+  /**
+   * The time comes in its array, since a fraction that crosses a call is boxed. `afterGap`: earlier
+   * headers went missing, and the sample may include the wait for this one.
+   */
+  measure(sentMs: readonly number[], at: number, afterGap: boolean): void {
+    const sampleMs = this.#context.nowMs - sentMs[at]!;
     if (!(sampleMs >= 0)) return;
     if (this.smoothedMs >= 0) {
       let errorMs = sampleMs - this.smoothedMs;

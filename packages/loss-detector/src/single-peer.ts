@@ -4,7 +4,7 @@ import { checkFunction, LossDetectorError } from "./error.ts";
 import { read16, read32, write32 } from "./header.ts";
 import { ReceivedWindow } from "./received-window.ts";
 import { SentWindow } from "./sent-window.ts";
-import { Verdicts } from "./verdicts.ts";
+import { type Verdicts, verdictsFor } from "./verdicts.ts";
 
 export interface SinglePeerOptions<Tag> extends TrackingOptions {
   /** The time in milliseconds, such as `() => performance.now()`. */
@@ -38,7 +38,7 @@ const PACKETS_TO_RETURN = 8;
 export class SinglePeer<Tag> {
   readonly #options: SinglePeerOptions<Tag>;
   readonly #context: Context;
-  readonly #verdicts = new Verdicts<Tag>();
+  readonly #verdicts: Verdicts<Tag>;
   readonly #runs = new Map<number, ReceivedWindow>();
   #sent!: SentWindow<Tag>;
   #received: ReceivedWindow | undefined;
@@ -50,6 +50,10 @@ export class SinglePeer<Tag> {
     for (const name of ["now", "sendAck", "onLost"] as const) checkFunction(name, options?.[name]);
     this.#options = options;
     this.#context = createContext(options);
+    this.#verdicts = verdictsFor({
+      onPacketAcked: (_, tag) => options.onAcked?.(tag),
+      onPacketLost: (_, tag) => options.onLost(tag),
+    });
     this.#startRun();
   }
 
@@ -63,7 +67,7 @@ export class SinglePeer<Tag> {
       throw new LossDetectorError("WINDOW_FULL", "ackWindow packets already await a verdict");
     }
     const sequence = this.#writeHeader(packet, 1);
-    this.#sent.track(0, sequence, tag);
+    this.#sent.track(sequence, tag);
     return packet;
   }
 
@@ -80,7 +84,6 @@ export class SinglePeer<Tag> {
 
     if (ahead > 0 && read32(packet, TO_OFFSET) === this.#id) {
       this.#sent.settle(packet, 0, ahead > 1);
-      this.#verdicts.report(this.#verdicts.acked, (_, tag) => this.#options.onAcked?.(tag));
     }
     this.#answer();
     return hasPayload ? packet.subarray(PAYLOAD_OFFSET) : undefined;
@@ -90,13 +93,13 @@ export class SinglePeer<Tag> {
   update(): void {
     this.#readClock();
     this.#sent.expire();
-    this.#verdicts.report(this.#verdicts.lost, (_, tag) => this.#options.onLost(tag));
+    this.#verdicts.lost.report(this.#verdicts.handler, "onPacketLost");
     this.#answer();
   }
 
   /** When `update` is next needed, on the clock of `now`. */
   nextTimeoutMs(): number | undefined {
-    if (this.#verdicts.lost.first) return this.#context.nowMs;
+    if (this.#verdicts.lost.length > 0) return this.#context.nowMs;
     const nextMs = Math.min(this.#sent.deadlineMs(), this.#received?.dueMs ?? Infinity);
     return nextMs < Infinity ? nextMs : undefined;
   }
@@ -110,7 +113,7 @@ export class SinglePeer<Tag> {
   }
 
   #startRun(): void {
-    this.#sent = new SentWindow(this.#context, this.#verdicts);
+    this.#sent = new SentWindow(this.#context, this.#verdicts, 0);
     // Never 0, which stands for no run.
     this.#id = ((this.#options.random ?? Math.random)() * 2 ** 31) << 1 || 2;
   }

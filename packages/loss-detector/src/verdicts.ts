@@ -1,38 +1,46 @@
-import { type Packet, PacketQueue } from "./packet-queue.ts";
-import { SEQUENCE_MASK } from "./sequence.ts";
+import type { LossHandler } from "./detector.ts";
 
-export type Report<Data> = (peerId: number, data: Data, sequenceId: number) => void;
+/** Verdicts that are reached but not yet reported, oldest first. */
+export class VerdictQueue<Data> {
+  length = 0;
+  #next = 0;
+  /** Peer id, data and sequence of each. The array is used again, so a verdict is no garbage. */
+  readonly #items: unknown[] = [];
 
-/**
- * Verdicts that are reached but not yet reported. Handlers run only from here, when all other
- * state is settled, so they may call anything.
- */
-export class Verdicts<Data> {
-  readonly acked = new PacketQueue<Data>();
-  readonly lost = new PacketQueue<Data>();
-  #spare: Packet<Data> | undefined;
-
-  /** A record to fill in. */
-  blank(): Packet<Data> {
-    const packet = this.#spare;
-    this.#spare = packet?.next;
-    return packet ?? { peerId: 0, number: 0, sentMs: NaN, data: undefined, next: undefined };
+  push(peerId: number, data: Data, sequenceId: number): void {
+    const items = this.#items;
+    items[this.length++] = peerId;
+    items[this.length++] = data;
+    items[this.length++] = sequenceId;
   }
 
-  /** Empties the queue even if `report` throws, and then throws the first exception. */
-  report(queue: PacketQueue<Data>, report: Report<Data>): void {
+  /** Empties the queue even if the handler throws, and then throws the first exception. */
+  report(handler: LossHandler<Data>, method: keyof LossHandler<Data>): void {
+    const items = this.#items;
     let errors: unknown[] | undefined;
-    for (let packet; (packet = queue.take());) {
-      const data = packet.data as Data;
-      packet.data = undefined;
-      packet.next = this.#spare;
-      this.#spare = packet;
+    while (this.length > 0) {
+      const at = this.#next;
+      const data = items[at + 1] as Data;
+      items[at + 1] = undefined;
+      this.#next = at + 3;
+      if (this.#next === this.length) this.#next = this.length = 0;
       try {
-        report(packet.peerId, data, packet.number & SEQUENCE_MASK);
+        handler[method]?.(items[at] as number, data, items[at + 2] as number);
       } catch (error) {
         errors ??= [error];
       }
     }
     if (errors) throw errors[0];
   }
+}
+
+/** Handlers run only when all other state is settled, so they may call anything. */
+export interface Verdicts<Data> {
+  readonly handler: LossHandler<Data>;
+  readonly acked: VerdictQueue<Data>;
+  readonly lost: VerdictQueue<Data>;
+}
+
+export function verdictsFor<Data>(handler: LossHandler<Data>): Verdicts<Data> {
+  return { handler, acked: new VerdictQueue(), lost: new VerdictQueue() };
 }
