@@ -153,12 +153,16 @@ call('ZREMRANGEBYSCORE', AWAITED, '-inf', now)
 local recovering = settlesInMs > 0 or call('EXISTS', AWAITED) == 1
 local peers = call('ZRANGE', LEASES, 0, -1)
 
+-- A server that misses heartbeats keeps its rooms for the lease, but nobody new is sent its way.
+local function isAlert(url)
+  return now - (call('HGET', key('server', url), 'heard') or 0) <= 4 * report.heartbeatMs
+end
+
 local function leastLoaded()
   local best, least
   for _, url in ipairs(peers) do
-    local players, draining, heard = unpack(call('HMGET', key('server', url), 'players', 'draining', 'heard'))
-    -- A server that misses heartbeats keeps its rooms for the lease, but gets no more.
-    if draining == '0' and now - heard <= 4 * report.heartbeatMs then
+    local players, draining = unpack(call('HMGET', key('server', url), 'players', 'draining'))
+    if draining == '0' and isAlert(url) then
       local load = players + call('HLEN', key('rooms', url)) + call('ZCOUNT', key('claims', url), now, '+inf')
       -- A tie goes to the server that asks, which saves the client a redirect.
       if not best or load < least or (load == least and url == me) then best, least = url, load end
@@ -170,7 +174,9 @@ end
 local function answer(question, name)
   if question == 'list' then
     local rooms = {}
-    for _, url in ipairs(peers) do table.insert(rooms, {url, call('HVALS', key('rooms', url))}) end
+    for _, url in ipairs(peers) do
+      if isAlert(url) then table.insert(rooms, {url, call('HVALS', key('rooms', url))}) end
+    end
     return {'rooms', rooms}
   end
   local owner = call('HGET', OWNERS, name)

@@ -99,7 +99,7 @@ test("games with different prefixes do not meet", async (context) => {
   for (const key of await command(redis, "KEYS", "*")) expect(key).toMatch(/^(chess|go):/);
 });
 
-test("a server that misses heartbeats keeps its rooms for now, but gets no new ones", async (context) => {
+test("a server that misses heartbeats keeps its rooms for now, but they are not listed and it gets no more", async (context) => {
   const long = { leaseMs: 60_000 };
   const [redis, b] = await startServers(context, "b", long);
   const way = await route(redis);
@@ -110,6 +110,7 @@ test("a server that misses heartbeats keeps its rooms for now, but gets no new o
   way.cut();
   await expect.poll(() => tryClaim(b, `${room++}`)).toEqual({});
   expect(await b.directory.find("lobby")).toEqual({ url: urlOf("a") });
+  expect(await b.names()).toEqual(["crowded"]);
 });
 
 test("a silent server loses its rooms with its lease, and learns which were taken", async (context) => {
@@ -120,7 +121,7 @@ test("a silent server loses its rooms with its lease, and learns which were take
   await a.run("spared");
   way.cut();
   expect(await tryClaim(b, "taken")).toEqual({ url: urlOf("a") });
-  await expect.poll(b.names).toEqual([]);
+  await expect.poll(() => b.directory.find("taken")).toBeUndefined();
   expect(await tryClaim(b, "taken")).toEqual({});
   await b.run("taken");
 

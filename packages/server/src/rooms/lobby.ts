@@ -38,6 +38,9 @@ export class Lobby {
   readonly #promised: Map<string, RoomRecord & Redirect & { untilMs: number }> = new Map();
   /** Requests for any seat wait their turn, or each of a burst would open a room of its own. */
   #turn: Promise<unknown> = Promise.resolve();
+  #arrivals: number = 0;
+  /** The last listing, while requests that came before it still wait. It is new enough for them. */
+  #listing: { upTo: number; rooms: Promise<(RoomRecord & RoomPlace)[]> } | undefined;
   readonly #whenEmpty: (() => void)[] = [];
 
   constructor(context: Context) {
@@ -50,7 +53,7 @@ export class Lobby {
   open(): Promise<void> {
     const { directory, logger } = this.#context;
     return directory.open({
-      rooms: () => [...this.rooms.values()].map((room) => room.record),
+      rooms: () => [...this.rooms.values()].map((room) => this.#recordOf(room)),
       displaced: (name) => this.rooms.get(name)?.close("Another server has taken over the room."),
       error: (err) => logger.warn({ err }, "The room directory failed."),
     });
@@ -60,8 +63,12 @@ export class Lobby {
   async place(request: SeatRequest): Promise<Redirect | undefined> {
     if (request.name !== undefined) return this.#placeIn(request.name, request);
     if (this.#takeLocalSeat(request)) return undefined;
-    const placed = this.#turn.then(() => this.#placeAnywhere(request));
-    this.#turn = placed.catch(() => {});
+    const arrival = ++this.#arrivals;
+    const placed = this.#turn.then(() => this.#placeAnywhere(request, arrival));
+    const done = (): void => {
+      if (this.#listing?.upTo === arrival) this.#listing = undefined;
+    };
+    this.#turn = placed.then(done, done);
     return placed;
   }
 
@@ -81,8 +88,11 @@ export class Lobby {
   /** Takes no new rooms, and resolves when the last one has closed, at the latest in `graceMs`. */
   drain(graceMs: number): Promise<void> {
     const { directory, clock } = this.#context;
-    if (!this.draining) directory.drain();
-    this.draining = true;
+    if (!this.draining) {
+      this.draining = true;
+      directory.drain();
+      for (const room of this.rooms.values()) this.#sync(room);
+    }
     const endAll = (): void => this.rooms.forEach((room) => room.end(shuttingDown()));
     if (graceMs === 0) endAll();
     if (this.rooms.size === 0) return Promise.resolve();
@@ -92,7 +102,9 @@ export class Lobby {
   async #placeIn(name: string, request: SeatRequest): Promise<Redirect | undefined> {
     const { directory } = this.#context;
     if (!this.rooms.has(name) && request.isWaiting()) {
-      const { url } = await this.#ask(directory.claim(name));
+      const { url } = await this.#ask(directory.claim(name)).catch((error: unknown) => {
+        throw this.draining ? shuttingDown() : error;
+      });
       if (url !== undefined) return { url, room: name };
     }
     const running = this.rooms.get(name);
@@ -113,10 +125,10 @@ export class Lobby {
     return undefined;
   }
 
-  async #placeAnywhere(request: SeatRequest): Promise<Redirect | undefined> {
-    const { directory, clock, roomCapacity, options } = this.#context;
+  async #placeAnywhere(request: SeatRequest, arrival: number): Promise<Redirect | undefined> {
+    const { clock, roomCapacity, options } = this.#context;
     if (this.#takeLocalSeat(request)) return undefined;
-    const listed = options.cluster ? await this.#ask(directory.list()) : [];
+    const listed = options.cluster ? await this.#listingFor(arrival) : [];
     if (this.#takeLocalSeat(request)) return undefined;
 
     let room = this.#withPromised(listed).find((each) => each.url && hasSeat(each, request.match));
@@ -131,6 +143,14 @@ export class Lobby {
     const untilMs = clock.now() + PROMISE_MS;
     this.#promised.set(room.name, { ...room, ...redirect, players: room.players + 1, untilMs });
     return redirect;
+  }
+
+  /** One listing serves a burst, or each request would wait for those of all before it. */
+  #listingFor(arrival: number): Promise<(RoomRecord & RoomPlace)[]> {
+    if (!this.#listing || this.#listing.upTo < arrival) {
+      this.#listing = { upTo: this.#arrivals, rooms: this.#ask(this.#context.directory.list()) };
+    }
+    return this.#listing.rooms;
   }
 
   #withPromised(listed: (RoomRecord & RoomPlace)[]): (RoomRecord & RoomPlace)[] {
@@ -168,13 +188,21 @@ export class Lobby {
   #sync(room: LiveRoom): void {
     const { directory, logger } = this.#context;
     // A room is published from its first player on, so its settings are never seen half made.
-    if (room.isOpen) return room.players.size > 0 ? directory.publish(room.record) : undefined;
+    if (room.isOpen) {
+      if (room.players.size > 0) directory.publish(this.#recordOf(room));
+      return;
+    }
     this.rooms.delete(room.name);
     directory.release(room.name);
     logger.debug({ room: room.name }, "A room closed.");
     if (this.rooms.size > 0) return;
     this.#ticker.stop();
     for (const done of this.#whenEmpty.splice(0)) done();
+  }
+
+  /** Nobody is offered a room that is about to be closed. Its name still leads to it. */
+  #recordOf({ record }: LiveRoom): RoomRecord {
+    return this.draining ? { ...record, hidden: true } : record;
   }
 
   async #ask<Answer>(question: Promise<Answer>): Promise<Answer> {
@@ -187,8 +215,9 @@ export class Lobby {
   }
 }
 
-/** Without a `match`, only unnamed rooms are on offer. */
+/** Without a `match`, or with an empty one, only unnamed rooms are on offer. */
 function hasSeat(room: RoomRecord, match: RoomMetadata | undefined): boolean {
   if (room.locked || room.hidden || room.players >= room.capacity) return false;
-  return match ? matches(room.metadata, match) : room.name.startsWith(UNNAMED);
+  if (!match || Object.keys(match).length === 0) return room.name.startsWith(UNNAMED);
+  return matches(room.metadata, match);
 }
