@@ -24,6 +24,7 @@ import { defaultLogger, type Logger } from "./logger.ts";
 import { OPTION_NAMES, type ServerOptions } from "./options.ts";
 import { ResourceShelf } from "./resources/resource-store.ts";
 import type { Room } from "./rooms/room.ts";
+import type { Seat } from "./rooms/seat.ts";
 import { PlainMessages } from "./sessions/plain-messages.ts";
 import { type Counters, newCounters } from "./stats.ts";
 
@@ -44,6 +45,8 @@ export interface Context {
   readonly resources: ResourceShelf;
   readonly plainMessages: PlainMessages;
   readonly counters: Counters;
+  /** The player whose events game code is handling at this moment. */
+  speaker?: Seat | undefined;
   /** Bytes to build a message in, valid until the next call. */
   scratch(length: number): Uint8Array;
   report(error: unknown, message: string, room?: Room): void;
@@ -91,7 +94,9 @@ export function contextOf(options: ServerOptions): Context {
 }
 
 function originsOf(origins: readonly string[]): Set<string> {
-  if (!Array.isArray(origins) || !origins.every((origin) => URL.canParse(origin))) {
+  // "localhost:3000" parses, as a scheme and a path, and would match no page.
+  const isOrigin = (text: string): boolean => URL.canParse(text) && `${text}`.includes("://");
+  if (!Array.isArray(origins) || !origins.every(isOrigin)) {
     throw new RaskError("BAD_OPTION", "origins must list addresses such as https://game.example.");
   }
   // The origin of an app's own scheme parses as "null", which sandboxed pages send too.

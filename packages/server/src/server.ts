@@ -62,6 +62,10 @@ export function createServer<const G extends Game = Record<never, never>, User =
         throw error;
       });
     }
+    checkOpen();
+  }
+
+  function checkOpen(): void {
     if (closed) throw new RaskError("BAD_CALL", "The server is closed. Make a new one.");
   }
 
@@ -84,7 +88,8 @@ export function createServer<const G extends Game = Record<never, never>, User =
       await start();
       const listener = await startListener(context, acceptor, { port, host, tls });
       if (closed) await listener.close();
-      else listeners.push(listener);
+      checkOpen();
+      listeners.push(listener);
       return { port: listener.port, url: listener.url };
     },
 

@@ -24,6 +24,9 @@ import type { Arrival } from "./socket.ts";
 
 type Hello = Payload<typeof HELLO>;
 
+/** The most code points that Unicode's normal form turns into one. */
+const MAX_DECOMPOSITION = 4;
+
 /** Takes one connection from its first byte to a seat, a redirect, a listing or a refusal. */
 export class Handshake implements Reader {
   readonly #context: Context;
@@ -207,8 +210,10 @@ export class Handshake implements Reader {
   }
 
   #checkName(name: string): string {
-    return isGeneratedName(name)
-      ? name
-      : checkRoomName(name, this.#context.limits.maxRoomNameLength);
+    if (isGeneratedName(name)) return name;
+    const { maxRoomNameLength } = this.#context.limits;
+    // Normalizing a long run of accents takes quadratic time. What is cut here stays too long.
+    const cut = [...name].slice(0, MAX_DECOMPOSITION * maxRoomNameLength + 1).join("");
+    return checkRoomName(cut, maxRoomNameLength);
   }
 }

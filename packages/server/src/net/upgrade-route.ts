@@ -33,7 +33,8 @@ export function routeUpgrades(
       .filter((each) => each !== undefined && `${asked}/`.startsWith(`${each}/`))
       .sort((a, b) => b!.length - a!.length);
     if (best === base) {
-      upgrade(request, stream, head, asked.slice(base.length).replace(/^\/|\/+$/g, ""));
+      // Without the look-behind, a long run of slashes takes quadratic time.
+      upgrade(request, stream, head, asked.slice(base.length + 1).replace(/(?<!\/)\/+$/, ""));
     } else if (best === undefined && all[0] === base && !all.includes(undefined)) {
       // Nobody else listens, and an upgrade that gets no answer would hang.
       stream.on("error", () => {});

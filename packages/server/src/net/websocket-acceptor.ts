@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import {
   errorOfClose,
@@ -15,6 +16,8 @@ import type { Arrival, Socket } from "./socket.ts";
 
 /** How long a peer has to answer a close before its socket is destroyed. */
 const CLOSE_TIMEOUT_MS = 2000;
+/** What a client's close can mean. Any other cause is the server's to give, and could be forged. */
+const CLIENT_CAUSES: readonly string[] = ["CONNECTION_LOST", "TIMEOUT", "BAD_MESSAGE"];
 
 /** Turns HTTP upgrades into the sockets that the gateway takes. */
 export class WebSocketAcceptor {
@@ -25,15 +28,24 @@ export class WebSocketAcceptor {
 
   constructor(context: Context, gateway: Gateway) {
     const { maxMessageBytes } = context.limits;
+    // Each part of an unfinished message costs an object, however few bytes it holds.
+    const maxParts = Math.max(1024, Math.ceil(maxMessageBytes / 256));
     this.#context = context;
     this.#gateway = gateway;
     this.#frames = new FrameWriter(context.wire.codec);
     this.#server = new WebSocketServer({
       noServer: true,
       maxPayload: maxMessageBytes,
+      maxFragments: maxParts,
+      maxBufferedChunks: maxParts,
+      // Pings count as messages, and the pongs that wait count toward the backlog.
+      maxPendingAutoPongs: 0,
       closeTimeout: CLOSE_TIMEOUT_MS,
+      // A client that is granted none of its subprotocols hangs up before it can be told why.
       handleProtocols: (offered) =>
-        [NATIVE_PROTOCOL, PLAIN_PROTOCOL].find((name) => offered.has(name)) ?? false,
+        [NATIVE_PROTOCOL, PLAIN_PROTOCOL, ...offered].find(
+          (name) => offered.has(name) && !name.startsWith(PLAIN_TOKEN_PREFIX),
+        ) ?? false,
       // When `ws` refuses a frame it closes with a bare code, and Rask always gives a reason.
       WebSocket: class extends WebSocket {
         override close(code?: number, reason?: string | Buffer): void {
@@ -62,16 +74,15 @@ export class WebSocketAcceptor {
       .map((name) => name.trim())
       .find((name) => name.startsWith(PLAIN_TOKEN_PREFIX))
       ?.slice(PLAIN_TOKEN_PREFIX.length);
-    // Only the last entry is the proxy's own word. A client can write all the others.
-    const forwarded = this.#context.options.trustProxy
-      ? request.headers["x-forwarded-for"]?.toString().split(",").at(-1)?.trim()
-      : undefined;
+    const forwarded = this.#context.options.trustProxy ? forwardedAddress(request) : undefined;
+    const address = forwarded ?? request.socket.remoteAddress ?? "";
     const isPlain = chosen === PLAIN_PROTOCOL || offered.length === 0;
     return {
       protocol: chosen === NATIVE_PROTOCOL ? "native" : isPlain ? "plain" : "unknown",
       token,
       path,
-      address: forwarded || (request.socket.remoteAddress ?? ""),
+      // A socket that listens on `::` reports an IPv4 peer in IPv6 form.
+      address: address.replace(/^::ffff:(?=\d+\.)/i, ""),
       request,
     };
   }
@@ -94,10 +105,10 @@ export class WebSocketAcceptor {
         webSocket.on("ping", () => listener.control(false));
         webSocket.on("pong", () => listener.control(true));
         webSocket.on("error", ({ code }: NodeJS.ErrnoException) => {
-          if (code?.startsWith("WS_ERR"))
-            listener.fail(frameError(code.endsWith("LENGTH"), context));
+          if (!code?.startsWith("WS_ERR")) return;
+          listener.fail(frameError(/^WS_ERR_UNSUPPORTED_\w+_LENGTH$/.test(code), context));
         });
-        webSocket.on("close", (code, reason) => listener.closed(errorOfClose(code, `${reason}`)));
+        webSocket.on("close", (code, reason) => listener.closed(closeError(code, `${reason}`)));
       },
       send(message, done) {
         if (webSocket.readyState !== WebSocket.OPEN) return;
@@ -114,6 +125,19 @@ export class WebSocketAcceptor {
       close: (code, reason) => webSocket.close(code, reason),
     };
   }
+}
+
+/** Only the last entry is the proxy's own word. A client can write all the others. */
+function forwardedAddress({ headers }: IncomingMessage): string | undefined {
+  const entry = `${headers["x-forwarded-for"]}`.split(",").at(-1)!.trim();
+  // Some proxies add the port, which would make each connection an address of its own.
+  const address = /^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/.exec(entry)?.slice(1).join("") ?? entry;
+  return isIP(address) ? address : undefined;
+}
+
+function closeError(closeCode: number, reason: string): RaskError {
+  const error = errorOfClose(closeCode, reason);
+  return CLIENT_CAUSES.includes(error.code) ? error : new RaskError("CLOSED", error.message);
 }
 
 function frameError(tooLarge: boolean, { limits }: Context): RaskError {

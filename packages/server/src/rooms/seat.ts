@@ -9,13 +9,22 @@ import {
   RaskError,
 } from "@rask/connection/internal";
 import type { PlayerState } from "@rask/replication";
-import { type EncodedEvent, type Fields, InputBuffer, View } from "@rask/replication/internal";
+import {
+  type DecodedEvent,
+  type EncodedEvent,
+  type Fields,
+  InputBuffer,
+  View,
+} from "@rask/replication/internal";
 import type { Context } from "../context.ts";
 import { backlogFull } from "../net/connection.ts";
+import { RelayBudget } from "../sessions/relay-budget.ts";
 import type { Session } from "../sessions/session.ts";
 import type { LiveRoom } from "./live-room.ts";
 import { OwnState } from "./own-state.ts";
 import type { Player } from "./room.ts";
+
+const SWEEP_TICKS = 32;
 
 export interface Occupant {
   readonly user: unknown;
@@ -34,6 +43,7 @@ export class Seat implements Player {
   readonly own: OwnState;
   readonly sender: EventSender;
   readonly receiver: EventReceiver;
+  readonly relayBudget: RelayBudget;
   inputs: InputBuffer | undefined;
   view: View;
   session: Session | undefined;
@@ -54,6 +64,7 @@ export class Seat implements Player {
     this.own = new OwnState(room, this);
     this.sender = new EventSender(limits.maxBacklogBytes);
     this.receiver = new EventReceiver(limits.maxMessageBytes);
+    this.relayBudget = new RelayBudget(limits, context.clock.now());
     this.view = this.#startView();
   }
 
@@ -91,14 +102,25 @@ export class Seat implements Player {
   }
 
   hasSecret(secret: string): boolean {
+    if (this.plain || secret.length !== this.#secret.length) return false;
     const [given, own] = [Buffer.from(secret), Buffer.from(this.#secret)];
-    return !this.plain && given.length === own.length && timingSafeEqual(given, own);
+    return given.length === own.length && timingSafeEqual(given, own);
   }
 
   /** After an event is refused, no later one is taken, so that the player never sees a gap. */
   queue(event: EncodedEvent): void {
     if (this.plain || this.isGone || this.#overflowed) return;
-    this.#overflowed = !this.sender.add(event, this.#context.clock.now());
+    const { clock, speaker } = this.#context;
+    this.#overflowed = !this.sender.add(event, clock.now());
+    if (speaker !== this) speaker?.relayBudget.count(this, event);
+  }
+
+  /** Hands the player's events to game code. */
+  speak(events: readonly DecodedEvent[]): void {
+    this.#context.speaker = this;
+    for (const [name, event] of events) if (!this.isGone) this.room.events.emit(name, event, this);
+    this.#context.speaker = undefined;
+    this.relayBudget.pay();
   }
 
   /** `restart`: the client has lost all it knew, as after a reload. */
@@ -120,8 +142,11 @@ export class Seat implements Player {
   flush(nowMs: number, withData: boolean): void {
     if (this.#overflowed) throw backlogFull(this.#context);
     if (this.session) return this.session.flush(nowMs, withData);
+    // Lets go of the entities that came and went while the player was away.
+    if (this.room.tick % SWEEP_TICKS === 0) this.view.plan(0);
     if (nowMs < this.#keptUntil) return;
-    throw new RaskError("SEAT_GONE", "The player did not come back within resumeMs.");
+    const limit = `resumeMs (${this.#context.limits.resumeMs})`;
+    throw new RaskError("SEAT_GONE", `The player did not come back within ${limit}.`);
   }
 
   /** The connection has ended or must end. The seat is kept if the network is to blame. */

@@ -29,6 +29,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
   readonly #seat: Seat;
   readonly #link: Link<ViewReceipt, Uplink>;
   readonly #feed: ResourceFeed;
+  #draining: boolean = false;
 
   constructor(context: Context, connection: Connection, seat: Seat, hello: Payload<typeof HELLO>) {
     const { wire, limits, tickRate, sendRate, clock, createLossDetector } = context;
@@ -88,6 +89,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
   }
 
   drain(): void {
+    this.#draining = true;
     this.#link.drain(this.#context.clock.now(), false);
   }
 
@@ -105,7 +107,12 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
     }
     const { wire } = this.#context;
     const { extOpcode, payload } = message;
-    if (extOpcode === PACKET || extOpcode === LANE.extOpcode) {
+    if (extOpcode === PACKET) {
+      // A packet that is not read is never acknowledged, so its client sends the content again.
+      if (this.#link.isAcknowledgement(message) || !this.#seat.relayBudget.isSpent(nowMs)) {
+        this.#link.receive(message, onLane, nowMs);
+      }
+    } else if (extOpcode === LANE.extOpcode) {
       this.#link.receive(message, onLane, nowMs);
     } else if (extOpcode === CREDIT.extOpcode) {
       this.#feed.grant(wire.unpack(CREDIT, payload)[0]);
@@ -159,7 +166,8 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
   }
 
   peerKnows(refs: readonly number[], lossy: boolean): boolean {
-    return this.#seat.view.knows(refs, lossy);
+    // No acknowledgement will come any more, and one event that waits holds back all after it.
+    return this.#draining || this.#seat.view.knows(refs, lossy);
   }
 
   readState(reader: BitReader): Uplink {
@@ -173,6 +181,6 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
       for (const input of uplink.inputs) seat.inputs!.add(input);
       if (uplink.state) seat.own.receive(uplink.state);
     }
-    for (const [name, event] of events) if (!seat.isGone) seat.room.events.emit(name, event, seat);
+    if (events.length > 0) seat.speak(events);
   }
 }

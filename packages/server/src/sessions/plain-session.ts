@@ -9,7 +9,10 @@ import type { Seat } from "../rooms/seat.ts";
 import type { Session } from "./session.ts";
 
 const PUSHED_TYPES: readonly number[] = [TYPES.texture, TYPES.character, TYPES.sound];
-/** A ping follows each part, so a client on a slow link shows life during a long download. */
+/**
+ * A ping follows so many bytes, so a client on a slow link shows life during a long download. One
+ * after each small resource would be too many: `ws` hangs up on 60 that arrive together.
+ */
 const PART_BYTES = 16 * 1024;
 const PING_MS = 2000;
 /** A process that was frozen must ask this often before it blames the client. */
@@ -31,6 +34,7 @@ export class PlainSession implements Session, Reader {
   readonly #seat: Seat;
   readonly #unsent: Map<number, Resource> = new Map();
   #pushing: boolean = false;
+  #bytesSincePing: number = 0;
   #shown: EntityRecord | undefined;
   #shownFrame: number = 0;
   #heardAt: number;
@@ -109,14 +113,16 @@ export class PlainSession implements Session, Reader {
   #pushFrom(message: Uint8Array, offset: number): void {
     const end = offset + PART_BYTES;
     const last = end >= message.length;
-    this.#connection.socket.sendPart(message.subarray(offset, end), last, () => {
-      this.#ping();
+    const part = message.subarray(offset, end);
+    this.#connection.socket.sendPart(part, last, () => {
+      if ((this.#bytesSincePing += part.length) >= PART_BYTES) this.#ping();
       if (last) this.#pushNext();
       else this.#pushFrom(message, end);
     });
   }
 
   #ping(): void {
+    this.#bytesSincePing = 0;
     this.#connection.expectAnswers(1);
     this.#connection.socket.ping();
   }

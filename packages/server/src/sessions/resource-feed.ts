@@ -12,8 +12,8 @@ export class ResourceFeed {
   bytesUnderWay: number = 0;
   readonly #context: Context;
   readonly #connection: Connection;
-  /** The next offset of each resource that is asked for, oldest request first. */
-  readonly #wanted: Map<Resource, number> = new Map();
+  /** The resources that are asked for, by id, oldest request first. */
+  readonly #wanted: Map<number, { readonly resource: Resource; offset: number }> = new Map();
   #credit: number = 0;
   #sentBytes: number = 0;
 
@@ -25,7 +25,9 @@ export class ResourceFeed {
   }
 
   changed(resource: Resource, removed: boolean): void {
-    for (const old of this.#wanted.keys()) if (old.id === resource.id) this.#wanted.delete(old);
+    // A client does not ask again for the same bytes, as when only a resource's type has changed.
+    const hash = this.#wanted.get(resource.id)?.resource.hash;
+    if (removed || (hash && !isContent(resource, hash))) this.#wanted.delete(resource.id);
     const change = removed
       ? { entries: [], removed: [resource.id] }
       : { entries: [entryOf(resource)], removed: [] };
@@ -36,8 +38,8 @@ export class ResourceFeed {
   request(requests: Payload<typeof REQUEST>): void {
     for (const { id, hash, offset } of requests) {
       const resource = this.#context.resources.byId(id);
-      if (!resource || Buffer.compare(hash, resource.hash) !== 0) continue;
-      if (offset < resource.data.length) this.#wanted.set(resource, offset);
+      if (!resource || !isContent(resource, hash)) continue;
+      if (offset < resource.data.length) this.#wanted.set(id, { resource, offset });
     }
     this.#pump();
   }
@@ -48,13 +50,13 @@ export class ResourceFeed {
   }
 
   #pump(): void {
-    const [next] = this.#wanted;
+    const [next] = this.#wanted.values();
     const allowed = Math.min(MAX_PIECE_BYTES, this.#credit - this.#sentBytes);
     if (!next || allowed <= 0 || this.bytesUnderWay > 0 || !this.#connection.isOpen) return;
-    const [resource, offset] = next;
+    const { resource, offset } = next;
     const bytes = resource.data.subarray(offset, offset + allowed);
-    if (offset + bytes.length < resource.data.length) this.#wanted.set(resource, offset + allowed);
-    else this.#wanted.delete(resource);
+    next.offset += bytes.length;
+    if (next.offset === resource.data.length) this.#wanted.delete(resource.id);
     this.#sentBytes += bytes.length;
     this.#connection.expectAnswers(1);
 
@@ -73,6 +75,10 @@ export class ResourceFeed {
       this.#pump();
     });
   }
+}
+
+function isContent(resource: Resource, hash: Uint8Array): boolean {
+  return Buffer.compare(resource.hash, hash) === 0;
 }
 
 function entryOf(resource: Resource): Payload<typeof MANIFEST>["entries"][number] {

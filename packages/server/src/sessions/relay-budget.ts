@@ -1,0 +1,42 @@
+import { TokenBucket } from "@rask/connection/internal";
+import type { EncodedEvent } from "@rask/replication/internal";
+import type { Limits } from "../limits.ts";
+
+/** A backlog counts this much more for each 256 bytes of an event that it holds. */
+const BOOKKEEPING_BYTES = 32;
+
+/**
+ * How much one player's events may make game code queue for any other player. Without it, a client
+ * that keeps within its own limits could fill the backlogs of all who hear its chat, and they would
+ * be the ones to be closed. A player over its budget is not read, so its client sends again later.
+ */
+export class RelayBudget {
+  readonly #bucket: TokenBucket;
+  /** What the events in hand have queued so far, for each listener. */
+  readonly #queued: Map<object, number> = new Map();
+
+  constructor({ maxBytesPerSecond, maxBacklogBytes }: Limits, nowMs: number) {
+    this.#bucket = new TokenBucket(maxBytesPerSecond / 2, maxBacklogBytes / 2, nowMs);
+    // Joining anew must not be a way to a full budget.
+    this.#bucket.tokens /= 4;
+  }
+
+  isSpent(nowMs: number): boolean {
+    return this.#bucket.fill(nowMs) < 0;
+  }
+
+  /** An unreliable event is free, since a full backlog drops it. */
+  count(listener: object, { bytes, reliable }: EncodedEvent): void {
+    if (!reliable) return;
+    const cost = bytes.length + Math.ceil(bytes.length / 256) * BOOKKEEPING_BYTES;
+    this.#queued.set(listener, (this.#queued.get(listener) ?? 0) + cost);
+  }
+
+  /** Pays for the listener who was given the most. */
+  pay(): void {
+    let most = 0;
+    for (const cost of this.#queued.values()) most = Math.max(most, cost);
+    this.#bucket.tokens -= most;
+    this.#queued.clear();
+  }
+}
