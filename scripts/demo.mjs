@@ -1,6 +1,6 @@
 // `npm start`: installs what the demo needs, bundles it and runs it. It needs only Node and npm.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const root = new URL("..", import.meta.url);
@@ -9,20 +9,7 @@ const demo = new URL("packages/demo/", root);
 const { dependencies } = JSON.parse(readFileSync(new URL("package.json", demo), "utf8"));
 const isInstalled = (name) => existsSync(new URL(`node_modules/${name}/package.json`, demo));
 
-if (!Object.keys(dependencies).every(isInstalled)) {
-  console.log("Installing what the demo needs...");
-  // The filter leaves out the benchmarks' peers. No package that the demo uses needs its scripts.
-  const install = "install --frozen-lockfile --ignore-scripts --filter @rask/demo";
-  const { status, signal } = spawnSync(`npx -y pnpm@10.34.10 ${install}`, {
-    cwd: root,
-    shell: true,
-    stdio: "inherit",
-  });
-  if (status !== 0) {
-    if (!signal) console.error("The install failed. Its messages are above.");
-    process.exit(status ?? 1);
-  }
-}
+if (!Object.keys(dependencies).every(isInstalled)) install();
 
 const { buildPage, buildServer } = await import(new URL("build.mjs", demo));
 const dist = fileURLToPath(new URL("dist", demo));
@@ -33,3 +20,22 @@ if (process.env.npm_lifecycle_event === "start" && process.env.INIT_CWD) {
   process.chdir(process.env.INIT_CWD);
 }
 await import(new URL("dist/server.js", demo));
+
+function install() {
+  console.log("Installing what the demo needs...");
+  const record = new URL("node_modules/.modules.yaml", root);
+  // A filter leaves out the benchmarks' peers, but not the root's tools. `--prod` does, and would
+  // remove them from a checkout that has them.
+  const isFresh = !existsSync(record);
+  const flags = `--frozen-lockfile --ignore-scripts --filter @rask/demo${isFresh ? " --prod" : ""}`;
+  const { status, signal } = spawnSync(`npx -y pnpm@10.34.10 install ${flags}`, {
+    cwd: root,
+    shell: true,
+    stdio: "inherit",
+  });
+  // With a record of `--prod`, a later full install would stop to ask whether to start again.
+  if (isFresh) rmSync(record, { force: true });
+  if (status === 0) return;
+  if (!signal) console.error("The install failed. Its messages are above.");
+  process.exit(status ?? 1);
+}
