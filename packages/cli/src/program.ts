@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { inspectCommand } from "./inspect.ts";
+import { loadtestCommand } from "./loadtest/command.ts";
 import { serveCommand } from "./serve/command.ts";
 
 export function createProgram(): Command {
@@ -10,7 +11,7 @@ export function createProgram(): Command {
     .version((JSON.parse(manifest) as { version: string }).version)
     .showHelpAfterError("(add --help to see the flags)")
     .configureOutput({ outputError: (text, write) => write(withoutSecrets(text)) });
-  for (const command of [serveCommand(), inspectCommand()]) {
+  for (const command of [serveCommand(), inspectCommand(), loadtestCommand()]) {
     program.addCommand(command.copyInheritedSettings(program));
   }
   return program;

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { CommandError } from "../command-error.ts";
 import { someText } from "../flag-values.ts";
 import { addServeFlags, checkServeFlags, type ServeFlags } from "./flags.ts";
 
@@ -8,6 +9,9 @@ export function serveCommand(): Command {
     .argument("[DIR]", "a folder of resources to deliver to every client", someText)
     .addHelpText("after", "\nDIR and flags override the options of --game.")
     .action(async (folder: string | undefined, flags: ServeFlags) => {
+      // It would be quoted as a missing folder, with any password in it.
+      if (folder?.includes("://"))
+        throw new CommandError("DIR is a URL. Is a flag missing before it?");
       checkServeFlags(flags);
       const { serve } = await import("./serve.ts");
       await serve(folder, flags);

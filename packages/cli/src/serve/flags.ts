@@ -21,6 +21,7 @@ export interface ServeFlags {
   redis?: string;
   publicUrl?: string;
   redisPrefix?: string;
+  redisLeaseSeconds?: number;
   logLevel: string;
   metricsPort?: number;
   metricsHost?: string;
@@ -41,7 +42,11 @@ export function addServeFlags(command: Command): Command {
     .optionsGroup("Datagrams:")
     .option("--udp-port <N>", "offer the WebRTC lane on this UDP port", portNumber)
     .option("--udp-public-address <IP[:PORT]>", "where clients reach it; can repeat", repeated)
-    .option("--udp-host <HOST>", "(default: --host, or all with a public address)", someText)
+    .option(
+      "--udp-host <HOST>",
+      "the address to bind (default: --host, or all with a public address)",
+      someText,
+    )
     .optionsGroup("Who gets in:")
     .option("--jwt", "admit only JWTs signed with the secret in RASK_JWT_SECRET")
     .option("--jwt-issuer <TEXT>", "the iss that a token must have", someText)
@@ -54,6 +59,11 @@ export function addServeFlags(command: Command): Command {
     .addOption(new Option("--redis <URL>", "share rooms through this Redis").env("RASK_REDIS_URL"))
     .option("--public-url <URL>", "the ws: or wss: address of this very server")
     .option("--redis-prefix <TEXT>", 'the start of every key (default: "rask:")', someText)
+    .option(
+      "--redis-lease-seconds <N>",
+      "until a dead server loses its rooms (default: 10)",
+      wholeNumber(1, 3600),
+    )
     .optionsGroup("Operating:")
     .addOption(
       new Option("--log-level <LEVEL>", "of the JSON log on stderr")
@@ -61,7 +71,7 @@ export function addServeFlags(command: Command): Command {
         .default("info"),
     )
     .option("--metrics-port <N>", "serve /metrics and /health on this port", portNumber)
-    .option("--metrics-host <HOST>", `(default: "${LOOPBACK}")`, someText)
+    .option("--metrics-host <HOST>", `the address to bind (default: "${LOOPBACK}")`, someText)
     .option("--drain-seconds <N>", "how long games get after SIGTERM", wholeNumber(0, 86_400), 25);
 }
 
@@ -75,6 +85,7 @@ const NEEDS: [flag: keyof ServeFlags, needed: keyof ServeFlags][] = [
   ["redis", "publicUrl"],
   ["publicUrl", "redis"],
   ["redisPrefix", "redis"],
+  ["redisLeaseSeconds", "redis"],
   ["metricsHost", "metricsPort"],
 ];
 

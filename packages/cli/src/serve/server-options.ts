@@ -46,10 +46,15 @@ async function optionsOfModule(file: string): Promise<ServerOptions> {
   throw new CommandError(`--game: ${file} must export createServer's options: ${example}.`);
 }
 
-async function clusterOf({ redis, publicUrl, redisPrefix }: ServeFlags): Promise<RoomDirectory> {
+async function clusterOf(flags: ServeFlags): Promise<RoomDirectory> {
   const { redisCluster } = await import("@rask/redis");
   try {
-    return redisCluster({ url: redis!, publicUrl: publicUrl!, keyPrefix: redisPrefix });
+    return redisCluster({
+      url: flags.redis!,
+      publicUrl: flags.publicUrl!,
+      keyPrefix: flags.redisPrefix,
+      leaseMs: flags.redisLeaseSeconds && flags.redisLeaseSeconds * 1000,
+    });
   } catch (error) {
     throw inTermsOfFlags(error, { url: "--redis", publicUrl: "--public-url" });
   }
