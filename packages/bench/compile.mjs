@@ -20,7 +20,7 @@ function compile(entryPoints, outdir) {
 }
 
 const workers = readdirSync(new URL("src/workers", import.meta.url)).map((n) => `src/workers/${n}`);
-compile(["src/main.ts", ...workers], "dist");
+compile(["src/main.ts", "src/plot.ts", ...workers], "dist");
 compile(
   workers.filter((path) => path.includes("colyseus")),
   "colyseus-0.18/dist",

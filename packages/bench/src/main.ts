@@ -1,10 +1,18 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { bundle } from "./benchmarks/bundle.ts";
+import { codec } from "./benchmarks/codec.ts";
+import { download, downloadMemory } from "./benchmarks/download.ts";
 import { lane } from "./benchmarks/lane.ts";
+import { loss } from "./benchmarks/loss.ts";
+import { lossDetector } from "./benchmarks/loss-detector.ts";
+import { reading } from "./benchmarks/reading.ts";
 import { scaling } from "./benchmarks/scaling.ts";
 import { server } from "./benchmarks/server.ts";
 import { idle, tick, world } from "./benchmarks/world.ts";
+import { describeMachine, watchMachine } from "./harness/machine.ts";
 import { formatTarget, Report } from "./harness/report.ts";
-import { describeMachine, saveResult } from "./harness/results.ts";
+import { saveResult } from "./harness/results.ts";
 import type { Benchmark, Settings } from "./harness/settings.ts";
 
 const BENCHMARKS: Record<string, Benchmark> = {
@@ -15,6 +23,13 @@ const BENCHMARKS: Record<string, Benchmark> = {
   idle,
   scaling,
   lane,
+  loss,
+  download,
+  "download-memory": downloadMemory,
+  reading,
+  codec,
+  "loss-detector": lossDetector,
+  bundle,
 };
 const LIBRARIES = ["rask", "colyseus", "socket-io", "ws"];
 
@@ -72,21 +87,33 @@ function parse(): { names: string[]; settings: Settings } {
   };
 }
 
+async function warnIfBusy(report: Report): Promise<boolean> {
+  const busy = watchMachine();
+  await sleep(500);
+  const percent = Math.round(100 * busy());
+  if (percent <= 25) return false;
+  report.note(`other programs use ${percent}% of the machine, so these figures are rough`);
+  return true;
+}
+
 async function run(names: string[], settings: Settings): Promise<void> {
   console.log(`${describeMachine()}\nFigures are medians, with the lowest and highest round.`);
   if (!settings.node22) console.log("Colyseus 0.18 is left out: set RASK_NODE22 to a Node 22.");
+  const isTrial = settings.quick || settings.profile || settings.only.length > 0;
   const summary: string[] = [];
   for (const name of names) {
     console.log(`\n== ${name}`);
     const report = new Report();
     const startMs = performance.now();
+    const isDisturbed = await warnIfBusy(report);
     try {
       await BENCHMARKS[name]!(report, settings);
-      saveResult(name, report, settings);
-      summary.push(...report.targets.map((target) => name.padEnd(15) + formatTarget(target)));
+      if (report.skipped) summary.push(`${name.padEnd(17)}skipped: ${report.skipped}`);
+      else saveResult(name, report, isTrial || isDisturbed);
+      summary.push(...report.targets.map((target) => name.padEnd(17) + formatTarget(target)));
     } catch (error) {
       console.error(error);
-      summary.push(`${name.padEnd(15)}FAILED`);
+      summary.push(`${name.padEnd(17)}FAILED`);
       process.exitCode = 1;
     }
     console.log(`  (${Math.round((performance.now() - startMs) / 1000)} s)`);

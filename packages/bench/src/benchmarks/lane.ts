@@ -1,5 +1,5 @@
 import { RASK_DATAGRAMS, RASK_WEBSOCKET } from "../harness/contestants.ts";
-import { COLUMNS, CPU, doubtAbout, MEMORY, play, type Run } from "../harness/match.ts";
+import { COLUMNS, CPU, doubtAbout, MEMORY, play, type Run, SEEN } from "../harness/match.ts";
 import { cell, tabulate } from "../harness/report.ts";
 import type { Benchmark } from "../harness/settings.ts";
 import { interleave } from "../harness/statistics.ts";
@@ -13,7 +13,7 @@ export const lane: Benchmark = async (report, settings) => {
   const table = tabulate<Run>(runs, {
     [CPU]: COLUMNS[CPU],
     [MEMORY]: COLUMNS[MEMORY],
-    "updates seen %": COLUMNS["updates seen %"],
+    [SEEN]: COLUMNS[SEEN],
     "on lane %": ({ clients }) => 100 * clients.laneShare,
   });
   report.table("64 clients in rooms of 8, for each client and tick", table);

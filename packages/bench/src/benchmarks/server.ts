@@ -1,5 +1,5 @@
 import { chosen, heatsOf, RASK, SOCKET_IO } from "../harness/contestants.ts";
-import { BYTES, COLUMNS, CPU, doubtAbout, MEMORY, play } from "../harness/match.ts";
+import { bytesRatio, COLUMNS, CPU, doubtAbout, MEMORY, play } from "../harness/match.ts";
 import { cell, tabulate } from "../harness/report.ts";
 import type { Benchmark } from "../harness/settings.ts";
 import { interleave } from "../harness/statistics.ts";
@@ -27,13 +27,14 @@ export function server(roomSize: number): Benchmark {
         ["at most", 0.5],
         above(colyseus.name) <= 0 ? "noise put Colyseus below the floor" : doubt,
       );
-      report.target(`bytes, ${versus}`, ratio(BYTES), ["at most", 0.8], doubt);
+      report.target(`bytes, ${versus}`, bytesRatio(table, rask, colyseus), ["at most", 0.8], doubt);
       report.target(`memory, ${versus}`, ratio(MEMORY), ["below", 1], doubt);
       report.ratio(`CPU, ${versus}`, ratio(CPU));
     }
-    for (const column of [CPU, BYTES]) {
-      const ratio = cell(table, RASK.name, column) / cell(table, SOCKET_IO.name, column);
-      report.ratio(`${column === CPU ? "CPU" : column}, Rask / Socket.IO`, ratio);
-    }
+    report.ratio(
+      "CPU, Rask / Socket.IO",
+      cell(table, RASK.name, CPU) / cell(table, SOCKET_IO.name, CPU),
+    );
+    report.ratio("bytes, Rask / Socket.IO", bytesRatio(table, RASK, SOCKET_IO));
   };
 }

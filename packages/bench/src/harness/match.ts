@@ -4,6 +4,7 @@ import type { ServerCalls, ServerReading } from "../workload/server-side.ts";
 import { type Load, monotonicMs, type Setup, TICK_RATE } from "../workload/setup.ts";
 import type { Contestant } from "./contestants.ts";
 import { saveProfile } from "./profile.ts";
+import { cell, type Table } from "./report.ts";
 import type { Settings } from "./settings.ts";
 import { Worker } from "./worker.ts";
 
@@ -89,14 +90,15 @@ function clientTicks({ load, server }: Run): number {
   return load.clients * (load.changing ? server.steps / rooms : server.seconds * TICK_RATE);
 }
 
-function seenShare({ load, server, clients }: Run): number {
-  return load.moving
-    ? clients.statesSeen / (load.clients * (load.roomSize - 1) * clients.seconds * TICK_RATE)
-    : clients.changesSeen / clients.seconds / ((server.steps * load.changing!) / server.seconds);
+function seenShare({ load, clients }: Run): number {
+  const updates = load.moving ? load.roomSize - 1 : load.changing!;
+  const seen = load.moving ? clients.statesSeen : clients.changesSeen;
+  return seen / (load.clients * updates * clients.seconds * TICK_RATE);
 }
 
 export const CPU = "CPU µs";
 export const BYTES = "bytes";
+export const SEEN = "updates seen %";
 export const MEMORY = "RSS MiB";
 
 /** CPU and bytes are for each client and tick. */
@@ -104,9 +106,16 @@ export const COLUMNS = {
   [CPU]: (run) => run.server.cpuUs / clientTicks(run),
   [BYTES]: (run) => run.server.bytesSent / clientTicks(run),
   [MEMORY]: (run) => run.server.rssBytes / 2 ** 20,
-  "updates seen %": (run) => 100 * seenShare(run),
+  [SEEN]: (run) => 100 * seenShare(run),
   "generator busy %": (run) => 100 * run.clients.busy,
 } satisfies Record<string, (run: Run) => number>;
+
+/** For each update that arrived, so that a library gains nothing by leaving some out. */
+export function bytesRatio(table: Table, ours: Contestant, theirs: Contestant): number {
+  const bytes = ({ name }: Contestant): number =>
+    cell(table, name, BYTES) / Math.min(100, cell(table, name, SEEN));
+  return bytes(ours) / bytes(theirs);
+}
 
 /** Why these runs cannot be compared, if most runs of one subject fell short. */
 export function doubtAbout(...subjects: (readonly Run[] | undefined)[]): string | undefined {

@@ -54,6 +54,12 @@ export class Report {
   readonly tables: Record<string, Table> = {};
   readonly targets: Target[] = [];
   readonly notes: string[] = [];
+  skipped: string | undefined;
+
+  skip(reason: string): void {
+    this.skipped = reason;
+    console.log(`  skipped: ${reason}`);
+  }
 
   table(title: string, table: Table): void {
     this.tables[title] = table;

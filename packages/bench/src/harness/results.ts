@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { cpus, release, type } from "node:os";
+import { describeMachine } from "./machine.ts";
 import type { Report } from "./report.ts";
-import type { Settings } from "./settings.ts";
 import { BENCH_HOME } from "./worker.ts";
 
 export const RESULTS_FOLDER = new URL("results/", BENCH_HOME);
@@ -10,12 +9,8 @@ const FILE = new URL("results.json", RESULTS_FOLDER);
 export interface Result extends Pick<Report, "tables" | "targets" | "notes"> {
   readonly date: string;
   readonly machine: string;
-  /** Shortened, partial or profiled. */
+  /** Quick, partial, profiled, or taken on a busy machine. */
   readonly trial: boolean;
-}
-
-export function describeMachine(): string {
-  return `${cpus().length} × ${cpus()[0]?.model}, ${type()} ${release()}, Node ${process.version}`;
 }
 
 export function readResults(): Record<string, Result | undefined> {
@@ -23,9 +18,8 @@ export function readResults(): Record<string, Result | undefined> {
 }
 
 /** Replaces this benchmark's last result, and keeps the others. */
-export function saveResult(name: string, report: Report, settings: Settings): void {
+export function saveResult(name: string, report: Report, trial: boolean): void {
   const { tables, targets, notes } = report;
-  const trial = settings.quick || settings.profile || settings.only.length > 0;
   const date = new Date().toISOString();
   const result: Result = { date, machine: describeMachine(), trial, tables, targets, notes };
   mkdirSync(RESULTS_FOLDER, { recursive: true });

@@ -11,7 +11,8 @@ import { checksum } from "./world.ts";
 const PHASES = 16;
 /** Not a divisor of the tick, so that samples fall on all parts of it. */
 const AGE_SAMPLE_MS = 7;
-const CHANGE_SAMPLE_MS = 50;
+/** Shorter than the time between two changes of one entity. */
+const CHANGE_SAMPLE_MS = 150;
 const PATIENCE_MS = 30_000;
 
 export interface ClientReading {
@@ -20,7 +21,7 @@ export interface ClientReading {
   readonly busy: number;
   /** New states of other players, summed over all clients. */
   readonly statesSeen: number;
-  /** Changes of entities, as the last client to join saw them. */
+  /** Changes of entities, summed over all clients. */
   readonly changesSeen: number;
   readonly ageMs: { readonly median: number; readonly p99: number; readonly worst: number };
   /** The share of the samples in which a client was on the datagram lane. */
@@ -66,6 +67,10 @@ export function runClients(connect: Connect): void {
     });
   }
 
+  function countChanges(): number {
+    return players.reduce((sum, player) => sum + player.countChanges(), 0);
+  }
+
   function sampleAges(): void {
     for (const player of players) {
       ages.push(player.ageMs());
@@ -97,11 +102,10 @@ export function runClients(connect: Connect): void {
 
     begin() {
       for (const player of players) player.statesSeen = 0;
-      const watcher = players.at(-1)!;
-      watcher.countChanges();
+      countChanges();
       stopSampling = setup.aged
         ? repeat(AGE_SAMPLE_MS, sampleAges)
-        : repeat(CHANGE_SAMPLE_MS, () => (changesSeen += watcher.countChanges()));
+        : repeat(CHANGE_SAMPLE_MS, () => (changesSeen += countChanges()));
       loopAtBegin = performance.eventLoopUtilization();
     },
 
@@ -112,7 +116,7 @@ export function runClients(connect: Connect): void {
         seconds: (active + idle) / 1000,
         busy: utilization,
         statesSeen: players.reduce((sum, player) => sum + player.statesSeen, 0),
-        changesSeen: changesSeen + players.at(-1)!.countChanges(),
+        changesSeen: changesSeen + countChanges(),
         ageMs: { median: median(ages), p99: quantile(ages, 0.99), worst: quantile(ages, 1) },
         laneShare: laneSamples / ages.length,
         roundTripMs: median(players.map((player) => player.connection.roundTripMs?.() ?? 0)),

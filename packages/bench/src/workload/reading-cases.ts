@@ -1,13 +1,6 @@
-// Shows how reading time grows up to the size limit, for each format and for awkward inputs.
-//   cd packages/bench && npx tsx src/resource-reading.ts [FILTER]
-// "growth" is the time for a byte at the limit over that at a quarter of it: 1 is linear and 4 is
-// quadratic. The exit status is 1 if any case reaches 2, or ends otherwise than expected.
-import { spawnSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+// Inputs of any size for each format, plain and awkward.
 import { crc32 } from "node:zlib";
 import {
-  DEFAULT_FORMAT_LIMITS,
-  type FormatError,
   readAnimation,
   readAtlas,
   readCharacter,
@@ -16,18 +9,13 @@ import {
   readTexture,
 } from "@rask/resource-formats";
 
-interface Case {
+export interface Case {
   readonly read: (bytes: Uint8Array) => unknown;
   /** An input of about this many bytes. */
   readonly make: (size: number) => Buffer;
   readonly refusal?: string;
 }
 
-const MIB = 1024 * 1024;
-const SIZES = [16, 4, 1].map((share) => DEFAULT_FORMAT_LIMITS.maxResourceBytes / share);
-/** Left free for what surrounds the repeated part. */
-const MARGIN_BYTES = 16_384;
-const MAX_GROWTH = 2;
 /** The fewest bytes for each object with which JSON of the largest size is still accepted. */
 const DENSEST = 16;
 
@@ -90,7 +78,7 @@ const REGION = "a.png\nr\nbounds:0,0,1,1\n";
 const keys = (size: number): Buffer => numbered(size, (_, i) => `{"time":${i / 8},"value":12.5},`);
 const WALK = '"animations":{"walk":{"bones":{"r":{"rotate":[';
 
-const CASES: Record<string, Case> = {
+export const CASES: Record<string, Case> = {
   "png: one chunk": { read: readTexture, make: (n) => png(chunk("IDAT", Buffer.alloc(n, 7))) },
   "png: one-byte chunks": { read: readTexture, make: (n) => png(repeat(n, chunk("IDAT", "x"))) },
   "mp3: 128 kbit/s": { read: readSound, make: (n) => repeat(n, FRAME) },
@@ -156,53 +144,3 @@ const CASES: Record<string, Case> = {
     make: (n) => join("\x01\0\0\0\0\0\0\0{", WALK, keys(n), "{}]}}}}}"),
   },
 };
-
-/** Processor time, which other programs disturb little: the best of three runs, or one long one. */
-function timeMs({ read, make, refusal }: Case, size: number): number {
-  const bytes = make(size - MARGIN_BYTES);
-  let best = Infinity;
-  for (let run = 0; run < 3 && (run === 0 || best < 1500); run++) {
-    globalThis.gc?.();
-    const before = process.cpuUsage();
-    let outcome: string | undefined;
-    try {
-      read(bytes);
-    } catch (error) {
-      outcome = (error as FormatError).code ?? String(error);
-    }
-    const { user, system } = process.cpuUsage(before);
-    if (outcome !== refusal) throw new Error(`Expected ${refusal ?? "a result"}, got ${outcome}.`);
-    best = Math.min(best, (user + system) / 1000);
-  }
-  return best;
-}
-
-function print(name: string, cells: string[]): void {
-  console.log(name.padEnd(28) + cells.map((cell) => cell.padStart(11)).join(""));
-}
-
-const [filter = "", chosen] = process.argv.slice(2);
-if (filter === "--case") {
-  const times = SIZES.map((size) => timeMs(CASES[chosen!]!, size));
-  const growth = times[2]! / times[1]! / 4;
-  print(chosen!, [...times.map((ms) => `${ms.toFixed(0)} ms`), growth.toFixed(2)]);
-  if (growth >= MAX_GROWTH) process.exitCode = 1;
-} else {
-  print("", [...SIZES.map((size) => `${size / MIB} MiB`), "growth"]);
-  for (const name of Object.keys(CASES).filter((name) => name.includes(filter))) {
-    // A process each, so that no case pays for the heap of the one before.
-    const args = [
-      ...process.execArgv,
-      "--expose-gc",
-      fileURLToPath(import.meta.url),
-      "--case",
-      name,
-    ];
-    const { status, signal } = spawnSync(process.execPath, args, {
-      stdio: "inherit",
-      timeout: 120_000,
-    });
-    if (signal) print(name, [signal]);
-    if (status !== 0) process.exitCode = 1;
-  }
-}
