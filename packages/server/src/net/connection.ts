@@ -45,7 +45,9 @@ export class Connection implements SocketListener {
 
   /** The server has sent things that the client must answer. */
   expectAnswers(count: number): void {
-    this.#freeAnswers = Math.min(MAX_FREE_ANSWERS, this.#freeAnswers + count);
+    // Small resources can all be under way at once, and each is answered.
+    const most = MAX_FREE_ANSWERS + this.#context.resources.size;
+    this.#freeAnswers = Math.min(most, this.#freeAnswers + count);
   }
 
   message(bytes: Uint8Array, onLane: boolean = false): void {

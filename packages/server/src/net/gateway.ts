@@ -12,6 +12,7 @@ export class Gateway {
   readonly #context: Context;
   readonly #lobby: Lobby;
   readonly #handshakes: HandshakeCount;
+  readonly #unfinished: Set<Handshake> = new Set();
 
   constructor(context: Context, lobby: Lobby) {
     this.#context = context;
@@ -25,13 +26,21 @@ export class Gateway {
     const refusal = this.#refusalOf(arrival);
     if (refusal) return connection.fail(refusal);
     const endCount = this.#handshakes.begin(arrival.address);
-    if (endCount) return new Handshake(context, this.#lobby, connection, arrival, endCount).start();
-    const limit = `maxHandshakesPerAddress (${context.limits.maxHandshakesPerAddress})`;
-    connection.fail(new RaskError("TOO_MANY_HANDSHAKES", `This address is at ${limit}.`));
+    if (!endCount) {
+      const limit = `maxHandshakesPerAddress (${context.limits.maxHandshakesPerAddress})`;
+      return connection.fail(new RaskError("TOO_MANY_HANDSHAKES", `This address is at ${limit}.`));
+    }
+    const handshake = new Handshake(context, this.#lobby, connection, arrival, () => {
+      this.#unfinished.delete(handshake);
+      endCount();
+    });
+    this.#unfinished.add(handshake);
+    handshake.start();
   }
 
   close(): void {
     for (const connection of this.connections) connection.fail(shuttingDown());
+    for (const handshake of this.#unfinished) handshake.finish();
   }
 
   #refusalOf({ protocol, request }: Arrival): RaskError | undefined {

@@ -36,6 +36,7 @@ export class Handshake implements Reader {
   readonly #endCount: () => void;
   #cancelTimeout: (() => void) | undefined;
   #greeted: boolean = false;
+  #authenticating: boolean = false;
   /** A plain client cannot know when it is admitted, so its newest state is kept until then. */
   #earlyState: PlayerState | undefined;
 
@@ -59,6 +60,7 @@ export class Handshake implements Reader {
     this.#cancelTimeout = clock.schedule(limits.handshakeMs, () => {
       const message = `The client was not admitted within handshakeMs (${limits.handshakeMs}).`;
       this.#connection.fail(new RaskError("HANDSHAKE_TIMEOUT", message));
+      this.finish();
     });
     if (this.#arrival.protocol === "plain") this.#run(this.#join(undefined));
   }
@@ -80,7 +82,12 @@ export class Handshake implements Reader {
     this.#run(hello.purpose === TO_JOIN ? this.#join(hello) : this.#resume(hello));
   }
 
+  /** Hanging up does not stop `authenticate`, so the call goes on counting against the address. */
   ended(): void {
+    if (!this.#authenticating) this.finish();
+  }
+
+  finish(): void {
     this.#cancelTimeout?.();
     this.#endCount();
   }
@@ -108,7 +115,7 @@ export class Handshake implements Reader {
 
     const take = (room: LiveRoom): void => {
       const seat = room.reserve({ user, params, plain: !hello });
-      this.ended();
+      this.finish();
       seat.session = hello
         ? new NativeSession(context, connection, seat, hello)
         : new PlainSession(context, connection, seat);
@@ -124,7 +131,7 @@ export class Handshake implements Reader {
     const room = this.#lobby.rooms.get(hello.room);
     const seat = room?.seatOf(hello.secret);
     if (seat) {
-      this.ended();
+      this.finish();
       seat.resume(hello.purpose === TO_RESTART, () => {
         return new NativeSession(this.#context, this.#connection, seat, hello);
       });
@@ -161,6 +168,7 @@ export class Handshake implements Reader {
     const { options, logger } = this.#context;
     if (!options.authenticate) return undefined;
     const { request, address } = this.#arrival;
+    this.#authenticating = true;
     try {
       const user = await options.authenticate({
         token: token || undefined,
@@ -172,6 +180,9 @@ export class Handshake implements Reader {
     } catch (error) {
       // The error's message and fields may quote the token.
       logger.warn({ address, error: error instanceof Error && error.name }, "authenticate threw.");
+    } finally {
+      this.#authenticating = false;
+      if (!this.#connection.isOpen) this.finish();
     }
     throw new RaskError("UNAUTHORIZED", "The server did not accept this client.");
   }

@@ -1,0 +1,39 @@
+// What fuzzing has found, kept as cases of their own.
+import { MANIFEST, WELCOME } from "@rask/connection/internal";
+import * as codec from "@rask/protocol-codec";
+import { expect, test } from "vitest";
+import { virtualGame } from "../support/virtual-game.ts";
+import { closeOf, coded, wire } from "./support.ts";
+
+/** A codec that reads one kind of message as if the server had sent other fields. */
+const rewriting = (control, change) => ({
+  ...codec,
+  decode(bytes) {
+    const message = codec.decode(bytes);
+    if (message.extOpcode !== control.extOpcode) return message;
+    return wire.pack(control, change(wire.unpack(control, message.payload)[0]));
+  },
+});
+
+test.for([{ tickRate: 0 }, { tickRate: 2 ** 31 }, { sendRate: 0 }, { silenceMs: 0 }])(
+  "a WELCOME with %j is refused",
+  async (fields) => {
+    const { join } = await virtualGame();
+    const lying = rewriting(WELCOME, (welcome) => ({ ...welcome, ...fields }));
+    const joined = join({ codec: lying }).then(() => "joined");
+    await expect(joined).rejects.toEqual(coded("BAD_MESSAGE", "WELCOME"));
+  },
+);
+
+test("a piece that is longer than its resource is refused as such", async () => {
+  const { join, resources, clock } = await virtualGame();
+  resources.set("level.bin", new Uint8Array(100));
+  const lying = rewriting(MANIFEST, ({ entries, removed }) => ({
+    entries: entries.map((entry) => ({ ...entry, size: 50 })),
+    removed,
+  }));
+  const { client } = await join({ codec: lying });
+  const closed = closeOf(client);
+  await expect.poll(() => clock.advanceAsync(100).then(() => client.status)).toBe("closed");
+  expect(await closed).toEqual(coded("BAD_MESSAGE", "piece"));
+});
