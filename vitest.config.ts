@@ -13,9 +13,29 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 10 } },
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "source",
+          include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
+          exclude: ["**/node_modules/**", "test/packaging/**"],
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "packaging",
+          include: ["test/packaging/*.test.ts"],
+          globalSetup: "test/packaging/support/pack.ts",
+          testTimeout: 150_000,
+          // Afterwards, since installs load the machine and the manual's examples take fixed ports.
+          sequence: { groupOrder: 1 },
+        },
+      },
+    ],
   },
 });
