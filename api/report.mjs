@@ -41,6 +41,10 @@ function configOf({ id, folder }, file) {
   });
 }
 
+function hideInfo(message) {
+  message.handled = message.logLevel === "info";
+}
+
 const configs = publicPackages().flatMap((found) =>
   typeFilesOf(found.manifest.exports).map((file) => configOf(found, file)),
 );
@@ -48,7 +52,8 @@ const compilerState = CompilerState.create(configs[0], {
   additionalEntryPoints: configs.map((config) => config.mainEntryPointFilePath),
 });
 for (const config of configs) {
-  if (!Extractor.invoke(config, { compilerState, localBuild: true }).succeeded) process.exit(1);
+  const options = { compilerState, localBuild: true, messageCallback: hideInfo };
+  if (!Extractor.invoke(config, options).succeeded) process.exit(1);
 }
 
 const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
