@@ -96,6 +96,22 @@ test("a request for a free seat covers all servers", async (context) => {
   expect(new Set(crowd.map(({ room }) => room)).size).toBeLessThanOrEqual(22);
 });
 
+test("a client whose offered seat has gone meanwhile gets another", async (context) => {
+  const { urls } = await startCluster(context);
+  const { room } = await join(context, urls[0]);
+  await expect.poll(() => namesOf(urls[1])).toEqual([room]);
+  let { reason: address } = await (await plainClient(context, urls[1])).closed;
+  await times(2, () => join(context, urls[0], { room }));
+
+  const followUntilSeated = async () => {
+    const { code, reason } = await (await plainClient(context, address)).closed;
+    address = reason;
+    return code === 4019 ? followUntilSeated() : reason;
+  };
+  const seated = expect.poll(() => namesOf(urls[1])).toHaveLength(2);
+  expect(await Promise.race([followUntilSeated(), seated.then(() => "seated")])).toBe("seated");
+});
+
 test("a draining server sends new players to the others", async (context) => {
   const { servers, urls, gauge } = await startCluster(context);
   const last = await join(context, urls[0]);

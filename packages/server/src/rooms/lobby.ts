@@ -8,6 +8,7 @@ import { Ticker } from "./ticker.ts";
 
 export interface Redirect {
   readonly url: string;
+  /** Empty for any free seat there. */
   readonly room: string;
 }
 
@@ -35,7 +36,7 @@ export class Lobby {
   draining: boolean = false;
   readonly #context: Context;
   readonly #ticker: Ticker;
-  readonly #promised: Map<string, RoomRecord & Redirect & { untilMs: number }> = new Map();
+  readonly #promised: Map<string, RoomRecord & RoomPlace & { untilMs: number }> = new Map();
   /** Requests for any seat wait their turn, or each of a burst would open a room of its own. */
   #turn: Promise<unknown> = Promise.resolve();
   #arrivals: number = 0;
@@ -139,10 +140,10 @@ export class Lobby {
       const settings = { capacity: roomCapacity, locked: false, hidden: false };
       room = { ...settings, name, url: redirect.url, players: 0, metadata: request.match ?? {} };
     }
-    const redirect = { url: room.url!, room: room.name };
-    const untilMs = clock.now() + PROMISE_MS;
-    this.#promised.set(room.name, { ...room, ...redirect, players: room.players + 1, untilMs });
-    return redirect;
+    const { name, url, players } = room;
+    this.#promised.set(name, { ...room, players: players + 1, untilMs: clock.now() + PROMISE_MS });
+    // A listed seat may be gone on arrival. Asked for any seat, that server then looks further.
+    return { url: url!, room: listed.some((each) => each.name === name) ? "" : name };
   }
 
   /** One listing serves a burst, or each request would wait for those of all before it. */
