@@ -24,6 +24,7 @@ const links = {
   ),
   "half lost": { socket: presets.wifi, lane: { ...presets.mobile, loss: 0.5, burstLength: 1 } },
   "a fast lane beside a slow socket": { socket: { delayMs: 200 }, lane: { delayMs: 5, loss: 0.3 } },
+  "a socket that stalls now and then": { socket: presets.mobile },
   "a stalling socket alone": { socket: presets.awful },
 };
 const cases = Object.keys(links).flatMap((name) => [1, 2, 3, 4].map((seed) => ({ name, seed })));
@@ -32,6 +33,8 @@ const publicPart = ({ a, b, c, text }) => JSON.stringify([a, b, c, text]);
 test.for(cases)("every promise holds over $name, seed $seed", async ({ name, seed }) => {
   const random = createRandom(seed);
   const pick = (items) => items[Math.floor(random() * items.length)];
+  // Without an interest, views that are up to date take a shorter path.
+  const hides = seed % 2 === 0;
   const broken = [];
   /** By entity id: each set of values that stood at the end of a tick. */
   const truth = new Map();
@@ -55,7 +58,7 @@ test.for(cases)("every promise holds over $name, seed $seed", async ({ name, see
       (entity) => random() < 0.2 && (entity.owner = someone().id),
       () => (room.state[pick(["a", "b"])] = ++counter),
       (entity) => {
-        if (entity.id % 2) return;
+        if (!hides || entity.id % 2) return;
         const key = `${someone().id} ${entity.id}`;
         if (!hidden.delete(key)) hidden.add(key);
         everHidden.add(entity.id);
@@ -68,7 +71,7 @@ test.for(cases)("every promise holds over $name, seed $seed", async ({ name, see
         player.send("maybe", { number: counter, about });
       },
     ];
-    room.setInterest((player, _, entity) => !hidden.has(`${player.id} ${entity.id}`));
+    if (hides) room.setInterest((player, _, entity) => !hidden.has(`${player.id} ${entity.id}`));
     room.on("join", ({ id }) => [sentTo, heardFrom].forEach((log) => log.set(id, [])));
     room.onEvent("sure", ({ number }, { id }) => heardFrom.get(id).push(number));
     room.on("tick", () => {

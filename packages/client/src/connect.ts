@@ -45,7 +45,8 @@ export async function connect<const G extends Game = Record<never, never>>(
     ? open(parts, address, offered, () => ({ ...PLAIN_WELCOME, room: room ?? "" }))
     : dial(parts, address, hello, WELCOME));
 
-  if (!(welcome.sendRate > 0 && welcome.tickRate >= welcome.sendRate && welcome.silenceMs > 0)) {
+  const { sendRate, tickRate, silenceMs } = welcome;
+  if (sendRate < 1 || tickRate < sendRate || tickRate > 1000 || silenceMs < 1) {
     const error = new RaskError("BAD_MESSAGE", "The server's WELCOME is malformed.");
     socket.close(error);
     throw error;

@@ -74,6 +74,7 @@ export async function dial<Answer extends Control>(
     room: "",
     secret: "",
     received: 0,
+    attempt: 0,
     ...hello,
   });
   for (let hop = 0, url = firstUrl; ; hop++) {

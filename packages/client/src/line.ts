@@ -2,6 +2,7 @@ import { asRaskError, isResumable, type LaneName, RaskError } from "@rask/connec
 import type { Message } from "@rask/protocol-codec";
 import { Alarm } from "./alarm.ts";
 import type { Client } from "./client.ts";
+import type { Hello } from "./dial.ts";
 import { NativeSession } from "./native-session.ts";
 import { PlainSession } from "./plain-session.ts";
 import { reconnect } from "./reconnect.ts";
@@ -29,6 +30,9 @@ export class Line {
   readonly #alarm: Alarm;
   #socket: Socket;
   #session: Session | undefined;
+  #attempts: number = 0;
+  #flushQueued: boolean = false;
+  #closing: Promise<void> | undefined;
   /** Stops the wait for the first turn, or the attempts to reconnect. */
   #stop: (reason: RaskError) => void;
 
@@ -42,9 +46,17 @@ export class Line {
     this.#session = this.#sessionOn(socket, settings.welcome);
   }
 
-  /** Flushes in a later turn, so that what is sent in this one shares a packet. */
+  /** Flushes when the caller is done, so that all it sends shares a packet. */
   flushSoon(): void {
-    if (this.#session) this.#alarm.by(this.#settings.clock.now());
+    const { options, clock } = this.#settings;
+    if (!this.#session || this.#flushQueued) return;
+    // A clock that was given may be virtual, and run many timers before any microtask.
+    if (options.clock) return this.#alarm.by(clock.now());
+    this.#flushQueued = true;
+    queueMicrotask(() => {
+      this.#flushQueued = false;
+      this.flush();
+    });
   }
 
   flush(): void {
@@ -59,14 +71,21 @@ export class Line {
   }
 
   close(): Promise<void> {
-    const { clock } = this.#settings;
-    const reason = new RaskError("CLOSED", "The client has closed.");
-    this.#session?.drain(clock.now());
-    this.#fail(reason);
-    return new Promise((resolve) => {
-      const cancel = clock.schedule(CLOSE_MS, resolve);
-      void this.#socket.closed.then(cancel).then(resolve);
-    });
+    return (this.#closing ??= new Promise((resolve) => {
+      const { clock } = this.#settings;
+      const reason = new RaskError("CLOSED", "The client has closed.");
+      const [session, socket] = [this.#session, this.#socket];
+      const finish = (): void => {
+        if (session && !session.drain(clock.now())) return void clock.schedule(RETRY_MS, finish);
+        session?.close?.();
+        socket.close(reason);
+        void socket.closed.then(clock.schedule(CLOSE_MS, resolve)).then(resolve);
+      };
+      this.#session = undefined;
+      socket.listen(undefined);
+      finish();
+      this.#ended(reason);
+    }));
   }
 
   #sessionOn(socket: Socket, welcome: Welcome): Session {
@@ -133,8 +152,9 @@ export class Line {
         this.#listen();
       };
       const { received } = this.#host.receiver;
+      const next = (): Hello => ({ received, attempt: ++this.#attempts });
       const failed = (cause: RaskError): void => this.#ended(cause);
-      this.#stop = reconnect(this.#settings, this.#socket.url, received, resumed, failed);
+      this.#stop = reconnect(this.#settings, this.#socket.url, next, resumed, failed);
     }
     session?.close?.();
     if (!resumes || this.status === "reconnecting") this.#host.statusChanged(error);

@@ -121,8 +121,8 @@ export class NativeSession implements Session {
     return Math.min(this.#link.wakeAt, this.#host.outbox.stateUnsent ? this.#stateDueAt : Infinity);
   }
 
-  drain(nowMs: number): void {
-    this.#link.drain(nowMs, true);
+  drain(nowMs: number): boolean {
+    return this.#link.drain(nowMs);
   }
 
   close(): void {

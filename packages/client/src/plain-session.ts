@@ -72,10 +72,11 @@ export class PlainSession implements Session {
     return Math.min(this.#quietAt, this.#host.outbox.stateUnsent ? this.#stateDueAt : Infinity);
   }
 
-  drain(nowMs: number): void {
+  drain(nowMs: number): boolean {
     const state = this.#host.outbox.takeState();
-    if (!state) return;
+    if (!state) return true;
     this.#stateDueAt = nowMs + 1000 / RATE;
     this.#socket.send({ opcode: 128, ...state });
+    return true;
   }
 }

@@ -1,5 +1,5 @@
 import { RaskError, TO_RESUME, WELCOME } from "@rask/connection/internal";
-import { dial } from "./dial.ts";
+import { dial, type Hello } from "./dial.ts";
 import type { Settings, Welcome } from "./settings.ts";
 import type { Socket } from "./socket.ts";
 
@@ -12,13 +12,14 @@ const PASSING = /UNREACHABLE|CONNECTION_LOST|TIMEOUT|UNAVAILABLE|SERVER_FULL|HAN
 export function reconnect(
   settings: Settings,
   lastUrl: string,
-  received: number,
+  /** Numbers each attempt, so that the server can ignore one that a later one has overtaken. */
+  nextAttempt: () => Hello,
   resumed: (socket: Socket, welcome: Welcome) => void,
   failed: (error: RaskError) => void,
 ): (reason: RaskError) => void {
   const { clock, address } = settings;
   const { room, secret, resumeMs } = settings.welcome;
-  const hello = { ...settings.hello, purpose: TO_RESUME, room, secret, received };
+  const hello = { ...settings.hello, purpose: TO_RESUME, room, secret };
   const deadline = clock.now() + resumeMs;
   let stopped: RaskError | undefined;
   let cancel: (reason: RaskError) => void;
@@ -33,7 +34,13 @@ export function reconnect(
         if (stopped) cancel(stopped);
       };
       // If the room's server is dead, only another can say that the game is gone.
-      dial(settings, count % 2 ? address : lastUrl, hello, WELCOME, watch).then(
+      dial(
+        settings,
+        count % 2 ? address : lastUrl,
+        { ...hello, ...nextAttempt() },
+        WELCOME,
+        watch,
+      ).then(
         (answer) => stopped || resumed(...answer),
         (cause: RaskError) => {
           if (stopped) return;

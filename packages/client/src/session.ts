@@ -13,8 +13,8 @@ export interface Session {
   flush(nowMs: number): void;
   /** When `flush` is next needed. */
   wakeAt(nowMs: number): number;
-  /** Sends all that still waits, just before a deliberate close. */
-  drain(nowMs: number): void;
+  /** Sends what still waits, before a deliberate close. False while the pace holds some back. */
+  drain(nowMs: number): boolean;
   close?(): void;
 }
 

@@ -77,13 +77,13 @@ export class EventSender {
   }
 
   expire(nowMs: number): void {
-    while (this.#unreliable.length > 0 && this.#unreliable[0]!.untilMs < nowMs) this.#shift();
+    while (this.#unreliableBytes > 0 && this.#unreliable[0]!.untilMs < nowMs) this.#shift();
   }
 
   /** With `inOrder`, the peer gets all fragments in order, so the window does not apply. */
   hasReady(gate: Gate, inOrder: boolean): boolean {
     if (this.#nextReliable(gate, inOrder)) return true;
-    return this.#unreliable.length > 0 && gate(this.#unreliable[0]!.refs);
+    return this.#unreliableBytes > 0 && gate(this.#unreliable[0]!.refs);
   }
 
   /** Writes what fits, and returns the fragments that need a verdict. */
@@ -93,6 +93,7 @@ export class EventSender {
     gate: Gate,
     inOrder: boolean,
   ): QueuedFragment[] | undefined {
+    if (this.#backlogBytes + this.#unreliableBytes === 0) return void writer.bool(false);
     let written: QueuedFragment[] | undefined;
     const fits = ({ length }: Uint8Array): boolean =>
       writer.bitLength + FRAGMENT_HEADER_BITS + length * 8 <= limitBits;
@@ -134,6 +135,7 @@ export class EventSender {
   }
 
   #nextReliable(gate: Gate, inOrder: boolean): QueuedFragment | undefined {
+    if (this.#backlogBytes === 0) return undefined;
     const fragments = this.#fragments;
     const end = Math.min(fragments.length, inOrder ? Infinity : FRAGMENT_WINDOW);
     for (; this.#cursor < end; this.#cursor++) {

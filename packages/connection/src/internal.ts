@@ -4,7 +4,8 @@ export { closeCodeOf, closeReasonOf, errorOfClose, isResumable } from "./close-c
 export { Emitter, guarded } from "./emitter.ts";
 export { EventReceiver } from "./event-receiver.ts";
 export { EventSender } from "./event-sender.ts";
-export { Link, type LinkHost, MAX_PACKET_BYTES } from "./link.ts";
+export { Link } from "./link.ts";
+export type { LinkHost } from "./link-host.ts";
 export { newLinkStats } from "./link-stats.ts";
 export * from "./messages.ts";
 export { asRaskError } from "./rask-error.ts";

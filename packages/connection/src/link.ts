@@ -1,82 +1,31 @@
-import type { Detector, LossDetectorOptions, LossHandler } from "@rask/loss-detector";
-import type { BitReader, BitWriter } from "@rask/protocol-codec";
-import type { Clock } from "./clock.ts";
-import type { DatagramTransport } from "./datagram-transport.ts";
-import type { EventReceiver } from "./event-receiver.ts";
-import type { EventSender, QueuedFragment } from "./event-sender.ts";
+import type { Detector } from "@rask/loss-detector";
+import type { BitWriter } from "@rask/protocol-codec";
+import type { QueuedFragment } from "./event-sender.ts";
 import { readFragments } from "./fragment.ts";
 import { LaneSwitch } from "./lane-switch.ts";
-import type { LinkStats } from "./link-stats.ts";
+import type { LaneName, LinkHost, LinkOptions } from "./link-host.ts";
 import { LANE, PACKET } from "./messages.ts";
+import { Prober, SOCKET_HOLD_MS } from "./prober.ts";
 import { RaskError } from "./rask-error.ts";
 import { type Flight, SendWindow } from "./send-window.ts";
-import type { TokenBucket } from "./token-bucket.ts";
-import type { Extension, Wire } from "./wire.ts";
-
-export type LaneName = "websocket" | "datagram";
-export type CreateLossDetector = <Data>(
-  handler: LossHandler<Data>,
-  options: LossDetectorOptions,
-) => Detector<Data>;
-
-/** What a link needs of the end that it serves. `State` is what the peer's packets carry. */
-export interface LinkHost<Receipt, State> {
-  /** Sends on the WebSocket. The payload is valid only during the call. */
-  send(message: Extension): void;
-  /** Bytes came over the datagram lane, to be decoded and given to `receive`. */
-  receiveDatagram(bytes: Uint8Array): void;
-  laneChanged?(): void;
-  /** A packet went out. `datagramBytes` is 0 unless it took the datagram lane. */
-  sentPacket?(datagramBytes: number): void;
-  /** A round of sending begins, with this many bytes to spend. */
-  plan?(budgetBytes: number): void;
-  hasState(nowMs: number): boolean;
-  writeState(writer: BitWriter, limitBits: number, lossy: boolean, nowMs: number): Receipt;
-  settleState(receipt: Receipt, arrived: boolean): void;
-  /** Whether the peer will have these entities before an event that is sent now. */
-  peerKnows?(refs: readonly number[], lossy: boolean): boolean;
-  /** Must change nothing: the rest of the packet may still prove malformed. */
-  readState(reader: BitReader): State;
-  deliver(state: State | undefined, events: readonly Uint8Array[], nowMs: number): void;
-}
-
-export interface LinkOptions {
-  readonly wire: Wire;
-  readonly createLossDetector: CreateLossDetector;
-  readonly clock: Clock;
-  readonly datagrams: DatagramTransport | undefined;
-  readonly opensLanes: boolean;
-  readonly sender: EventSender;
-  readonly receiver: EventReceiver;
-  readonly stats: LinkStats;
-  readonly tickMs: number;
-  readonly sendIntervalMs: number;
-  readonly silenceMs: number;
-  readonly ackWindow: number;
-  readonly maxBytesPerSecond: number;
-  /** One token a tracked packet, for an end whose peer limits its rate. */
-  readonly pace?: TokenBucket;
-}
+import type { Extension } from "./wire.ts";
 
 interface Packet<Receipt> extends Flight {
   readonly receipt: Receipt | undefined;
   readonly fragments: QueuedFragment[] | undefined;
 }
 
-export const MAX_PACKET_BYTES = 1100;
+const MAX_PACKET_BYTES = 1100;
 const PEER = 0;
 // The byte after the loss header. Its top six bits say how long the newest packet was held.
 const URGENT = 1;
 const HEARD = 2;
 const HELD_UNKNOWN = 63;
 const HELD_UNIT_MS = 2;
-/** Nothing is lost on a WebSocket, so an answer can wait for a packet to ride on. */
-const SOCKET_ACK_MS = 100;
-const HEARTBEAT_MS = 2000;
 /** Proxies close a WebSocket that looks idle while the game is on the datagram lane. */
 const SOCKET_KEEPALIVE_MS = 5000;
-/** A process that was frozen must ask this often before it blames the path. */
-const PROBES_BEFORE_BLAME = 3;
+/** The part of the detector's window that is kept for probes. */
+const PROBE_ROOM = 24;
 const NO_EVENTS: readonly Uint8Array[] = [];
 
 /** The tracked packets of one connection: what goes in them, on which lane, and when. */
@@ -86,30 +35,28 @@ export class Link<Receipt, State> {
   readonly #detector: Detector<Packet<Receipt>>;
   readonly #window: SendWindow;
   readonly #lanes: LaneSwitch;
+  readonly #prober: Prober;
   readonly #gate = (refs: readonly number[]): boolean =>
     refs.length === 0 || (this.#host.peerKnows?.(refs, this.#lossy) ?? true);
   #closed: boolean = false;
+  #draining: boolean = false;
   /** The packet that the header being read acknowledges last. */
   #justAcked: Packet<Receipt> | undefined;
-  /** Packets may be lost until one that ends beyond this byte is acknowledged. */
-  #lossyUntilByte: number = 0;
-  #sentBytes: number = 0;
-  #ackedByte: number = 1;
+  /** Packets may be lost until one after this is acknowledged. */
+  #lossyUntil: number = -1;
   #eventsGoFirst: boolean = false;
-  #probes: number = 0;
-  #probedAt: number = -Infinity;
-  #sentAt: number;
   #socketSentAt: number;
-  #ackedAt: number;
   #receivedAt: number = -Infinity;
   #ackDueAt: number = Infinity;
 
   constructor(options: LinkOptions, host: LinkHost<Receipt, State>) {
-    const { clock, wire, stats } = options;
-    const nowMs = (this.#sentAt = this.#socketSentAt = this.#ackedAt = clock.now());
+    const { clock, wire, ackWindow, pace } = options;
+    const nowMs = (this.#socketSentAt = clock.now());
     this.#options = options;
     this.#host = host;
-    this.#window = new SendWindow(stats, options.maxBytesPerSecond, options.sendIntervalMs, nowMs);
+    const maxUnacked = Math.min(ackWindow - PROBE_ROOM, 2 * (pace?.burst ?? Infinity));
+    this.#window = new SendWindow({ ...options, maxUnacked: Math.floor(maxUnacked) }, nowMs);
+    this.#prober = new Prober(options.tickMs, options.silenceMs, nowMs);
     this.#detector = options.createLossDetector<Packet<Receipt>>(
       {
         onPacketAcked: (_, packet) => this.#settle(packet, true),
@@ -117,8 +64,8 @@ export class Link<Receipt, State> {
       },
       {
         maxPeerCount: 1,
-        ackWindow: options.ackWindow,
-        maxAckDelayMs: Math.ceil(SOCKET_ACK_MS + options.tickMs),
+        ackWindow,
+        maxAckDelayMs: Math.ceil(SOCKET_HOLD_MS + options.tickMs),
       },
     );
     this.#detector.addPeer(PEER);
@@ -131,7 +78,7 @@ export class Link<Receipt, State> {
           if (!this.#closed) this.#detector.resetRoundTrip?.(PEER);
         }
         // The answer to a probe brings the verdicts on what the old lane swallowed.
-        if (wasActive) this.#sentAt = -Infinity;
+        if (wasActive) this.#prober.sentAt = -Infinity;
         host.laneChanged?.();
       },
     });
@@ -159,7 +106,7 @@ export class Link<Receipt, State> {
   /** Takes a packet or a lane's signal. Throws if it is malformed. */
   receive(message: Extension, onLane: boolean, nowMs: number): void {
     if (this.#closed) return;
-    const { wire, stats, receiver, tickMs } = this.#options;
+    const { wire, stats, receiver } = this.#options;
     const { payload } = message;
     if (message.extOpcode !== PACKET)
       return this.#lanes.handle(wire.unpack(LANE, payload)[0], nowMs);
@@ -187,7 +134,7 @@ export class Link<Receipt, State> {
     const events = fragments.length > 0 ? receiver.accept(fragments) : NO_EVENTS;
 
     this.#receivedAt = nowMs;
-    const holdMs = onLane ? Math.min(1.25 * tickMs, SOCKET_ACK_MS) : SOCKET_ACK_MS;
+    const holdMs = this.#prober.holdMs(onLane);
     this.#ackDueAt = timing & URGENT ? nowMs : Math.min(this.#ackDueAt, nowMs + holdMs);
     this.#answer(nowMs);
     this.#host.deliver(state, events, nowMs);
@@ -200,8 +147,8 @@ export class Link<Receipt, State> {
     const window = this.#window;
     this.#detector.update(nowMs);
     this.#detector.executeLostPackets();
-    if (this.#probes >= PROBES_BEFORE_BLAME) {
-      if (nowMs - this.#ackedAt > silenceMs) {
+    if (this.#prober.mayBlame) {
+      if (this.#prober.isSilent(nowMs)) {
         throw new RaskError("TIMEOUT", `Nothing was acknowledged within silenceMs (${silenceMs}).`);
       }
       if (this.lane === "datagram" && window.isStalled(nowMs)) this.#lanes.fail();
@@ -211,27 +158,44 @@ export class Link<Receipt, State> {
     let probe = nowMs >= this.#probeAt;
     if (withData) {
       sender.expire(nowMs);
-      this.#host.plan?.(window.allowance(nowMs));
-      while (this.hasData(nowMs) && window.allowance(nowMs) > 0 && (pace?.take(nowMs) ?? true)) {
+      let allowance = window.allowance(nowMs);
+      this.#host.plan?.(allowance);
+      while (allowance > 0 && this.hasData(nowMs) && (pace?.take(nowMs) ?? true)) {
         const withState = !this.#eventsGoFirst && this.#host.hasState(nowMs);
-        this.#sendPacket(nowMs, probe, withState, "window");
+        allowance -= this.#sendPacket(nowMs, probe, withState, true);
+        if (window.isFull) allowance = 0;
         // State and events take turns, so that neither starves the other.
         this.#eventsGoFirst = withState && sender.hasReady(this.#gate, false);
         probe = false;
       }
     }
-    if (probe && (pace?.take(nowMs) ?? true)) this.#sendPacket(nowMs, true, false, "none");
+    if (probe && (pace?.take(nowMs) ?? true)) this.#sendPacket(nowMs, true, false, false);
     this.#answer(nowMs);
   }
 
-  /** Before a deliberate close: puts all unacknowledged events on the WebSocket, whatever the budget. */
-  drain(nowMs: number, withState: boolean): void {
-    if (this.#closed) return;
-    this.#lanes.close();
-    const { sender } = this.#options;
-    sender.resume(0);
-    if (withState) this.#sendPacket(nowMs, false, true, "all");
-    while (sender.hasReady(this.#gate, true)) this.#sendPacket(nowMs, false, false, "all");
+  /**
+   * Before a deliberate close: puts all that is unacknowledged on the WebSocket, whatever the
+   * budget. Returns false while the pace holds some of it back.
+   */
+  drain(nowMs: number): boolean {
+    if (this.#closed) return true;
+    const { sender, pace } = this.#options;
+    if (!this.#draining) {
+      this.#draining = true;
+      this.#lanes.close();
+      // Everything in flight times out, so that it is sent again in order.
+      this.#detector.update(nowMs + 3_600_000);
+      this.#detector.executeLostPackets();
+      sender.resume(0);
+    }
+    for (
+      let hasState;
+      (hasState = this.#host.hasState(Infinity)) || sender.hasReady(this.#gate, true);
+    ) {
+      if (pace && !pace.take(nowMs)) return false;
+      this.#sendPacket(nowMs, false, hasState, !hasState);
+    }
+    return true;
   }
 
   /** What is still in flight counts as lost, so that a later link sends it again. */
@@ -244,35 +208,26 @@ export class Link<Receipt, State> {
   }
 
   get #lossy(): boolean {
-    return this.#usesLane || this.#ackedByte <= this.#lossyUntilByte;
+    return !this.#draining && (this.#usesLane || this.#window.ackedIndex <= this.#lossyUntil);
   }
 
   get #usesLane(): boolean {
     return this.#lanes.phase === "active" || this.#lanes.phase === "trial";
   }
 
-  /** A probe asks for an answer at once. It tries a lane, finds a lost last packet, or shows life. */
   get #probeAt(): number {
-    const { stats, tickMs, silenceMs } = this.#options;
-    const { phase } = this.#lanes;
-    if (phase === "trial") return this.#probedAt + 100;
-    const holdMs = phase === "active" ? 1.25 * tickMs : SOCKET_ACK_MS;
-    const overdueAt =
-      this.#window.waitingSince + stats.roundTripMs + 2 * stats.jitterMs + holdMs + tickMs + 20;
-    return Math.min(
-      Math.max(overdueAt, this.#probedAt + (phase === "active" ? 100 : 250)),
-      this.#sentAt + Math.min(HEARTBEAT_MS, silenceMs / 4),
-    );
+    return this.#prober.dueAt(this.#lanes.phase, this.#window, this.#options.stats);
   }
 
   #settle(packet: Packet<Receipt>, arrived: boolean): void {
     const { receipt, fragments } = packet;
-    if (!this.#closed) this.#window.settle(packet, arrived);
+    const counts = !this.#closed && !this.#draining;
+    if (counts) this.#window.settle(packet, arrived);
     if (arrived) {
-      if (packet.endByte > (this.#justAcked?.endByte ?? 0)) this.#justAcked = packet;
+      if (packet.index > (this.#justAcked?.index ?? 0)) this.#justAcked = packet;
     } else {
-      this.#lossyUntilByte = this.#sentBytes;
-      if (receipt || fragments) this.#options.stats.repairs++;
+      this.#lossyUntil = this.#window.sentIndex;
+      if (counts && (receipt || fragments)) this.#options.stats.repairs++;
     }
     if (receipt) this.#host.settleState(receipt, arrived);
     if (fragments) this.#options.sender.settle(fragments, arrived);
@@ -280,9 +235,7 @@ export class Link<Receipt, State> {
 
   #acknowledged(packet: Packet<Receipt>, held: number, nowMs: number): void {
     this.#justAcked = undefined;
-    this.#ackedByte = packet.endByte;
-    this.#ackedAt = nowMs;
-    this.#probes = 0;
+    this.#prober.answered(nowMs);
     if (held === HELD_UNKNOWN) return;
     this.#window.measure(Math.max(0, nowMs - packet.sentAt - held * HELD_UNIT_MS), nowMs);
   }
@@ -303,12 +256,8 @@ export class Link<Receipt, State> {
     return writer;
   }
 
-  #sendPacket(
-    nowMs: number,
-    probe: boolean,
-    withState: boolean,
-    events: "none" | "window" | "all",
-  ): void {
+  /** Returns the packet's length. */
+  #sendPacket(nowMs: number, probe: boolean, withState: boolean, withEvents: boolean): number {
     const { wire, sender } = this.#options;
     const limitBits = (MAX_PACKET_BYTES - wire.overheadBytes) * 8;
     const writer = this.#begin(nowMs, probe);
@@ -316,24 +265,24 @@ export class Link<Receipt, State> {
     const receipt = withState
       ? this.#host.writeState(writer, limitBits - 1, this.#lossy, nowMs)
       : undefined;
-    const room = events === "none" ? 0 : limitBits;
-    const fragments = sender.write(writer, room, this.#gate, events === "all");
+    const room = withEvents ? limitBits : 0;
+    const fragments = sender.write(writer, room, this.#gate, this.#draining);
     const payload = writer.finish();
 
-    const endByte = (this.#sentBytes = this.#window.spend(payload.length + wire.overheadBytes));
-    const packet = { sentAt: nowMs, endByte, nextSentAt: Infinity, receipt, fragments };
+    const length = payload.length + wire.overheadBytes;
+    const index = this.#window.sentIndex + 1;
+    const endByte = this.#window.spend(length);
+    const packet = { index, sentAt: nowMs, endByte, nextSentAt: Infinity, receipt, fragments };
     const sequence = this.#detector.addHeaderForPeerId(PEER, payload);
-    if (!this.#detector.enqueueData(PEER, sequence, packet) && events !== "all") {
+    if (!this.#detector.enqueueData(PEER, sequence, packet) && !this.#draining) {
       this.#settle(packet, false);
       throw new RaskError("TIMEOUT", "More packets than ackWindow are unacknowledged.");
     }
     this.#window.sent(packet);
-    this.#sentAt = nowMs;
-    if (probe) {
-      this.#probes++;
-      this.#probedAt = nowMs;
-    }
+    this.#prober.sentAt = nowMs;
+    if (probe) this.#prober.probed(nowMs);
     this.#transmit(payload, nowMs);
+    return length;
   }
 
   #transmit(payload: Uint8Array, nowMs: number): void {
@@ -349,7 +298,7 @@ export class Link<Receipt, State> {
     }
     // Last, because a lane may deliver at once and the answer may reuse the writer.
     if (!datagram) return;
-    this.#lossyUntilByte = this.#sentBytes;
+    this.#lossyUntil = this.#window.sentIndex;
     stats.bytesSent += datagram.length;
     this.#lanes.send(datagram);
   }

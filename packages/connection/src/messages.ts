@@ -42,6 +42,7 @@ export const HELLO = {
     room: "text",
     secret: "text",
     received: "varUint",
+    attempt: "varUint",
   },
 } as const;
 

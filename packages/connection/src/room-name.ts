@@ -13,5 +13,5 @@ export function checkRoomName(name: string, maxLength: number = Infinity): strin
 
 /** The address of a room on the server at `url`. */
 export function pathOfRoom(url: string, room: string): string {
-  return url.replace(/\/*(?=[?#]|$)/, `/${encodeURIComponent(room)}`);
+  return url.replace(/\/?(?=[?#]|$)/, `/${encodeURIComponent(room)}`);
 }

@@ -3,11 +3,21 @@ import { TokenBucket } from "./token-bucket.ts";
 
 /** A tracked packet, as the window sees it. */
 export interface Flight {
+  /** Counted from 1. */
+  readonly index: number;
   readonly sentAt: number;
   /** The bytes sent on this link up to the packet's end. */
   readonly endByte: number;
   /** When the packet after it was sent. */
   nextSentAt: number;
+}
+
+export interface WindowOptions {
+  readonly stats: LinkStats;
+  readonly maxBytesPerSecond: number;
+  /** With this many packets beyond the newest acknowledgement, only probes are sent. */
+  readonly maxUnacked: number;
+  readonly sendIntervalMs: number;
 }
 
 /** With no acknowledgement for this long beyond the round trip, the path has stalled. */
@@ -26,6 +36,10 @@ const MIN_BYTES_PER_SECOND = 4096;
 export class SendWindow {
   /** When the oldest packet beyond the newest acknowledgement was sent, or Infinity. */
   waitingSince: number = Infinity;
+  /** The index of the newest packet that was sent, and of the newest that was acknowledged. */
+  sentIndex: number = 0;
+  ackedIndex: number = 0;
+  readonly #maxUnacked: number;
   readonly #stats: LinkStats;
   readonly #budget: TokenBucket;
   readonly #maxBytesPerSecond: number;
@@ -42,13 +56,21 @@ export class SendWindow {
   #periodStart: number;
   #periodStartByte: number = 0;
 
-  constructor(stats: LinkStats, maxBytesPerSecond: number, intervalMs: number, nowMs: number) {
+  constructor(
+    { stats, maxBytesPerSecond, maxUnacked, sendIntervalMs }: WindowOptions,
+    nowMs: number,
+  ) {
+    this.#maxUnacked = maxUnacked;
     this.#stats = stats;
     this.#maxBytesPerSecond = maxBytesPerSecond;
-    this.#intervalMs = intervalMs;
+    this.#intervalMs = sendIntervalMs;
     this.#budget = new TokenBucket(0, Infinity, nowMs);
     this.#bestSince = this.#periodStart = nowMs;
     this.#setRate(maxBytesPerSecond);
+  }
+
+  get isFull(): boolean {
+    return this.sentIndex - this.ackedIndex >= this.#maxUnacked;
   }
 
   isStalled(nowMs: number): boolean {
@@ -57,7 +79,7 @@ export class SendWindow {
 
   /** The bytes that may be sent now. A packet may be started while this is above 0. */
   allowance(nowMs: number): number {
-    if (this.isStalled(nowMs)) return 0;
+    if (this.isFull || this.isStalled(nowMs)) return 0;
     const best = this.#measured ? Math.min(this.#best, this.#bestBefore, 1000) : 100;
     // Beyond the round trip, the window covers the time that the peer may hold its answer.
     const window = this.#budget.perSecond * ((best + 250 + this.#intervalMs) / 1000) + 4096;
@@ -73,6 +95,7 @@ export class SendWindow {
   sent(flight: Flight): void {
     if (this.#newest) this.#newest.nextSentAt = flight.sentAt;
     this.#newest = flight;
+    this.sentIndex = flight.index;
     this.waitingSince = Math.min(this.waitingSince, flight.sentAt);
   }
 
@@ -82,6 +105,7 @@ export class SendWindow {
     // Without the floor, a clean link would decay into subnormal numbers, which are slow.
     if (!arrived || stats.lossRate > 1e-4) stats.lossRate += (+!arrived - stats.lossRate) / 64;
     else stats.lossRate = 0;
+    if (arrived) this.ackedIndex = Math.max(this.ackedIndex, flight.index);
     if (!arrived || flight.endByte <= this.#ackedBytes) return;
     this.#ackedBytes = flight.endByte;
     this.waitingSince = flight.nextSentAt;

@@ -28,6 +28,8 @@ export class EntityRecord {
   readonly watches: Watch[] = [];
   owner: number | undefined;
   lastChangedIn: number = 0;
+  /** The flags that changed in the latest frame that updated the entity. */
+  updateMask: number = 0;
   /** A peer that has nothing from this frame or a later one needs the whole entity. */
   wholeSince: number;
   alive: boolean = true;
@@ -65,6 +67,16 @@ export class EntityRecord {
 
   isIn(world: ChangeLog): boolean {
     return this.#log === world;
+  }
+
+  /** The mask of the fields that changed after a frame. */
+  changedSince(frame: number): number {
+    const { changedIn } = this;
+    let mask = 0;
+    for (let flag = 0; flag < changedIn.length; flag++) {
+      if (changedIn[flag]! > frame) mask |= 1 << flag;
+    }
+    return mask;
   }
 
   set(index: number, value: unknown): void {

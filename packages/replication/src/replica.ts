@@ -91,13 +91,14 @@ export class Replica {
       entity.owner = update.owner;
       if (shape.index > PLAYER_TYPE) changed.push("owner");
     }
-    shape.fields.forEach(({ name }, at) => {
+    for (let at = 0; at < values.length; at++) {
+      const { name } = shape.fields[at]!;
       const before = entity.values[at];
       if (!whole && values[at] === undefined) values[at] = before;
-      if (at === shape.jumps || (known && sameValue(values[at], before))) return;
+      if (at === shape.jumps || (known && sameValue(values[at], before))) continue;
       entity.handle[name] = exposed(values[at]);
       changed.push(name);
-    });
+    }
     entity.values = values;
 
     const { timeline } = entity;

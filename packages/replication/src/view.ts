@@ -1,23 +1,23 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import { FRAMING_BITS, GONE, WHOLE, writeId, writeInputNews } from "./downlink.ts";
 import type { EntityRecord } from "./entity-record.ts";
+import { Frontier, type Stamp } from "./frontier.ts";
 import type { InputBuffer } from "./input-buffer.ts";
 import { PLAYER_TYPE } from "./schema.ts";
+import { SendQueue } from "./send-queue.ts";
 import { Watch } from "./watch.ts";
 import type { World } from "./world.ts";
 
 /** What one packet carried. */
-export interface ViewReceipt {
-  readonly frame: number;
-  readonly watches: Watch[];
-  /** For each watch, the frame that it built on, or `GONE` for a despawn. */
-  readonly bases: number[];
+export interface ViewReceipt extends Stamp {
+  /** The frame's updates, if it carried any of them without their watches. */
+  readonly updates: readonly EntityRecord[] | undefined;
+  /** Each watch, with the frame that it built on, or `GONE` for a despawn. */
+  readonly watches: [Watch[], number[]] | undefined;
 }
 
 /** Under a tight budget, the player's own entities and the room's come first. */
 const URGENT_PRIORITY = 8;
-/** About what an entity's id, type and mask take. */
-const ENTITY_HEADER_BITS = 32;
 
 /** What one player sees of a world, and what it still lacks of that. */
 export class View {
@@ -25,15 +25,18 @@ export class View {
   /** The entities that the player sees, and those whose despawn it has not acknowledged. */
   readonly watches: Map<EntityRecord, Watch> = new Map();
   isNew: boolean = true;
+  /** This frame's updates, while the view takes them straight from the world and not by its queue. */
+  updates: readonly EntityRecord[] | undefined = undefined;
+  #nextUpdate: number = 0;
   readonly #world: World;
   readonly #inputs: InputBuffer | undefined;
-  #queue: Watch[] = [];
-  /** The part of the queue before this index is already sent. */
-  #head: number = 0;
-  /** The most that the queue can take to send. */
-  #queuedBits: number = 0;
+  readonly #queue: SendQueue = new SendQueue();
+  readonly #frontier: Frontier = new Frontier();
+  #wasLossy: boolean = false;
   #toldApplied: number = 0;
   #newestReceipt: ViewReceipt | undefined;
+  /** Of the entity that was written last in this packet, or -1. */
+  #previousId: number = -1;
 
   constructor(world: World, player: number, inputs?: InputBuffer) {
     this.#world = world;
@@ -43,7 +46,8 @@ export class View {
   }
 
   get pending(): boolean {
-    return this.#head < this.#queue.length || (this.#inputs?.applied ?? 0) !== this.#toldApplied;
+    if (this.updates || this.#queue.length > 0) return true;
+    return (this.#inputs?.applied ?? 0) !== this.#toldApplied;
   }
 
   close(): void {
@@ -51,14 +55,21 @@ export class View {
     for (const record of this.watches.keys()) this.show(record, false);
   }
 
+  /** Offers a frame's updates. Only a peer that lacks nothing older can take them as they are. */
+  follow(updates: readonly EntityRecord[] | undefined): boolean {
+    this.#stopFollowing();
+    if (this.#frontier.holds && this.#queue.length === 0 && !this.#wasLossy) this.updates = updates;
+    this.#nextUpdate = 0;
+    return !!this.updates;
+  }
+
   show(record: EntityRecord, visible: boolean): void {
-    // A player's state comes from the player, so it is not sent back.
-    if (record.shape.index === PLAYER_TYPE && record.id === this.player) return;
+    if (this.#isOwnState(record)) return;
     const watch = this.watches.get(record);
     if (visible === (watch?.phase === "seen")) return;
     if (visible) {
       // A new watch, so that verdicts on packets from the earlier visit cannot touch this one.
-      const fresh = new Watch(this, record, watch?.told ?? false);
+      const fresh = new Watch(this, record, this.#world.frame - 1, watch?.told ?? false);
       if (watch) watch.phase = "done";
       this.watches.set(record, fresh);
       record.watches.push(fresh);
@@ -74,10 +85,7 @@ export class View {
   }
 
   enqueue(watch: Watch): void {
-    if (watch.queuedIn !== 0) return;
-    watch.queuedIn = this.#world.frame;
-    this.#queuedBits += watch.record.shape.maxBits + ENTITY_HEADER_BITS;
-    this.#queue.push(watch);
+    this.#queue.add(watch, this.#world.frame);
   }
 
   /** Whether an event that names these entities would arrive after their spawns. */
@@ -85,7 +93,7 @@ export class View {
     return ids.every((id) => {
       const record = this.#world.byId(id);
       const watch = record && this.watches.get(record);
-      return watch?.phase !== "seen" || (lossy ? watch.acked : watch.sent) > 0;
+      return watch?.phase !== "seen" || this.#baseOf(watch, lossy) > 0;
     });
   }
 
@@ -94,22 +102,27 @@ export class View {
    * priority times waiting time, so that nothing starves.
    */
   plan(budgetBytes: number): void {
-    if (this.#head > 0) this.#queue = this.#queue.slice(this.#head);
-    this.#head = 0;
-    const isIdle = (watch: Watch): boolean => this.#maskFor(watch, watch.sent) === 0;
-    const overBudget = this.#queuedBits > budgetBytes * 8;
-    // A change to another player's private field must not cost this one a packet.
-    if (overBudget || (this.#queue.length > 0 && isIdle(this.#queue[0]!))) {
-      for (const watch of this.#queue) if (isIdle(watch)) this.#dequeue(watch);
-      this.#queue = this.#queue.filter((watch) => watch.queuedIn !== 0);
+    const { frame, updatesMaxBits } = this.#world;
+    const queue = this.#queue;
+    const { updates } = this;
+    if (!this.#frontier.holds || queue.maxBits + updatesMaxBits > budgetBytes * 8) {
+      this.#stopFollowing();
+    } else if (updates?.every((record) => this.#updateMask(record) === 0)) {
+      this.updates = undefined;
     }
-    if (!overBudget || budgetBytes <= 0) return;
-    const { frame } = this.#world;
-    const score = ({ record, queuedIn }: Watch): number => {
-      const urgent = record.owner === this.player || record.shape.index < PLAYER_TYPE;
-      return (frame - queuedIn + 1) * record.priority * (urgent ? URGENT_PRIORITY : 1);
-    };
-    this.#queue.sort((a, b) => score(b) - score(a) || a.record.id - b.record.id);
+
+    if (budgetBytes <= 0) {
+      if (queue.length > 2 * this.watches.size) queue.prune();
+    } else if (queue.maxBits > budgetBytes * 8) {
+      queue.sort(({ record, queuedIn }) => {
+        const urgent = record.owner === this.player || record.shape.index < PLAYER_TYPE;
+        return (frame - queuedIn + 1) * record.priority * (urgent ? URGENT_PRIORITY : 1);
+      });
+    }
+    // A change to another player's private field must not cost this one a packet.
+    while (queue.first && this.#maskFor(queue.first, this.#baseOf(queue.first, false)) === 0) {
+      queue.shift();
+    }
   }
 
   /**
@@ -117,92 +130,137 @@ export class View {
    * unacknowledged fields ride along, so that the peer never holds a mix of two ticks.
    */
   write(writer: BitWriter, limitBits: number, lossy: boolean): ViewReceipt {
-    const world = this.#world;
+    if ((this.#wasLossy = lossy)) this.#stopFollowing();
     const queue = this.#queue;
-    const frame = world.frame - 1;
-    const receipt: ViewReceipt = { frame, watches: [], bases: [] };
-    let previousId = 0;
-    writer.varUint(world.tick);
+    const frame = this.#world.frame - 1;
+    const { updates } = this;
+    let watches: ViewReceipt["watches"];
+    this.#previousId = -1;
+    writer.varUint(this.#world.tick);
 
-    for (; this.#head < queue.length; this.#head++) {
-      const watch = queue[this.#head]!;
-      const { record } = watch;
-      const base = lossy ? watch.acked : watch.sent;
+    for (let watch; (watch = queue.first); queue.shift()) {
+      const base = this.#baseOf(watch, lossy);
       const mask = this.#maskFor(watch, base);
-      if (mask !== 0) {
-        world.encode(record, mask);
-        const fits = writer.bitLength + record.encodedBits + FRAMING_BITS <= limitBits;
-        if (!fits && receipt.watches.length > 0) break;
-        writeId(writer, record.id, previousId);
-        writer.append(world.encoded, record.encodedStart, record.encodedBits);
-        previousId = record.id;
-        watch.sent = frame;
-        watch.base = base;
-        watch.told = true;
-        receipt.watches.push(watch);
-        receipt.bases.push(mask === GONE ? GONE : base);
+      if (mask === 0) continue;
+      if (!this.#writeEntity(writer, limitBits, watch.record, mask)) break;
+      watch.sent = frame;
+      watch.base = base;
+      watch.told = true;
+      watches ??= [[], []];
+      watches[0].push(watch);
+      watches[1].push(mask === GONE ? GONE : base);
+    }
+    if (updates) {
+      let at = this.#nextUpdate;
+      for (; at < updates.length; at++) {
+        const mask = this.#updateMask(updates[at]!);
+        if (mask !== 0 && !this.#writeEntity(writer, limitBits, updates[at]!, mask)) break;
       }
-      this.#dequeue(watch);
+      this.#nextUpdate = at;
+      if (at === updates.length && queue.length === 0) this.updates = undefined;
     }
     writer.bool(false);
 
+    const completes = !this.updates && queue.length === 0;
+    const { index, epoch } = this.#frontier.stamp(frame, completes);
     if (this.#inputs) {
       const { applied, surplus } = this.#inputs;
-      const ownAreCurrent = this.#ownAreCurrent(receipt, lossy);
+      const ownAreCurrent = this.#ownAreCurrent(watches?.[0] ?? [], lossy);
       writeInputNews(writer, { applied, surplus, ownAreCurrent });
       this.#toldApplied = applied;
     }
-    return (this.#newestReceipt = receipt);
+    return (this.#newestReceipt = { frame, index, epoch, completes, updates, watches });
   }
 
   settle(receipt: ViewReceipt, arrived: boolean): void {
-    const { frame, watches, bases } = receipt;
+    const { frame, updates } = receipt;
     if (!arrived && receipt === this.#newestReceipt && this.#inputs?.applied) {
       this.#toldApplied = -1;
     }
-    for (let at = 0; at < watches.length; at++) {
-      const watch = watches[at]!;
-      const base = bases[at]!;
-      if (watch.phase === "seen") {
-        if (arrived && base <= watch.acked) {
-          watch.acked = Math.max(watch.acked, frame);
-        } else if (watch.acked < frame && (watch.sent === frame || watch.base > watch.acked)) {
-          // No later packet makes up for this one, or for the lost one that it built on.
-          watch.sent = watch.acked;
-          this.enqueue(watch);
-        }
-      } else if (watch.phase === "gone" && base === GONE) {
-        if (arrived) this.#forget(watch);
-        else this.enqueue(watch);
+    receipt.watches?.[0].forEach((watch, at) => {
+      this.#settleWatch(watch, frame, receipt.watches![1][at]!, arrived);
+    });
+    if (this.#frontier.settle(receipt, arrived) || !updates) return;
+    this.#frontier.fallBack();
+    this.#enqueueAll(updates);
+  }
+
+  #settleWatch(watch: Watch, frame: number, base: number, arrived: boolean): void {
+    if (watch.phase === "seen") {
+      const acked = this.#baseOf(watch, true);
+      if (arrived && base <= acked) {
+        watch.acked = Math.max(acked, frame);
+      } else if (acked < frame && (watch.sent === frame || watch.base > acked)) {
+        // No later packet makes up for this one, or for the lost one that it built on.
+        watch.sent = acked;
+        this.#frontier.fallBack();
+        this.enqueue(watch);
       }
+    } else if (watch.phase === "gone" && base === GONE) {
+      if (arrived) this.#forget(watch);
+      else this.enqueue(watch);
     }
+  }
+
+  /** False if it does not fit. The first entity of a packet always does. */
+  #writeEntity(writer: BitWriter, limitBits: number, record: EntityRecord, mask: number): boolean {
+    const world = this.#world;
+    const previousId = this.#previousId;
+    world.encode(record, mask);
+    if (previousId >= 0 && writer.bitLength + record.encodedBits + FRAMING_BITS > limitBits) {
+      return false;
+    }
+    writeId(writer, record.id, Math.max(0, previousId));
+    writer.append(world.encoded, record.encodedStart, record.encodedBits);
+    this.#previousId = record.id;
+    return true;
+  }
+
+  /** The frame of an entity that the peer has acknowledged, or else that it was last sent. */
+  #baseOf(watch: Watch, acked: boolean): number {
+    const all = acked ? this.#frontier.acked : this.#frontier.sent;
+    return Math.max(acked ? watch.acked : watch.sent, all >= watch.since ? all : 0);
   }
 
   /** What a peer that has frame `base` of an entity lacks of it. */
   #maskFor({ record, phase }: Watch, base: number): number {
     if (phase !== "seen") return phase === "gone" ? GONE : 0;
-    const { shape, changedIn } = record;
-    const allowed = record.owner === this.player ? (1 << shape.flagCount) - 1 : shape.publicMask;
-    if (base < record.wholeSince) return allowed | WHOLE;
-    let mask = 0;
-    for (let flag = 0; flag < changedIn.length; flag++) {
-      if (changedIn[flag]! > base) mask |= 1 << flag;
-    }
-    return mask & allowed;
+    const allowed = this.#allowedOf(record);
+    return base < record.wholeSince ? allowed | WHOLE : record.changedSince(base) & allowed;
   }
 
-  #ownAreCurrent(receipt: ViewReceipt, lossy: boolean): boolean {
+  #updateMask(record: EntityRecord): number {
+    return this.#isOwnState(record) ? 0 : record.updateMask & this.#allowedOf(record);
+  }
+
+  #allowedOf({ owner, shape }: EntityRecord): number {
+    return owner === this.player ? (1 << shape.flagCount) - 1 : shape.publicMask;
+  }
+
+  /** A player's state comes from the player, so it is not sent back. */
+  #isOwnState({ id, shape }: EntityRecord): boolean {
+    return id === this.player && shape.index === PLAYER_TYPE;
+  }
+
+  #ownAreCurrent(written: readonly Watch[], lossy: boolean): boolean {
     for (const record of this.#world.ownedBy(this.player)) {
       const watch = this.watches.get(record);
-      if (!watch || (lossy ? watch.acked : watch.sent) >= record.lastChangedIn) continue;
-      if (!receipt.watches.includes(watch)) return false;
+      if (!watch || this.#baseOf(watch, lossy) >= record.lastChangedIn) continue;
+      if (!written.includes(watch)) return false;
     }
     return true;
   }
 
-  #dequeue(watch: Watch): void {
-    watch.queuedIn = 0;
-    this.#queuedBits -= watch.record.shape.maxBits + ENTITY_HEADER_BITS;
+  #stopFollowing(): void {
+    if (this.updates) this.#enqueueAll(this.updates);
+    this.updates = undefined;
+  }
+
+  #enqueueAll(records: readonly EntityRecord[]): void {
+    for (const record of records) {
+      const watch = this.watches.get(record);
+      if (watch?.phase === "seen") this.enqueue(watch);
+    }
   }
 
   #forget(watch: Watch): void {

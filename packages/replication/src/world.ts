@@ -4,6 +4,7 @@ import { accessorsOf, type ChangeLog, checkOwner, EntityRecord } from "./entity-
 import { GameError } from "./game-error.ts";
 import type { Interest } from "./interest.ts";
 import { PLAYER_TYPE, type Schema, STATE_TYPE } from "./schema.ts";
+import { maxBitsOf } from "./send-queue.ts";
 import type { Fields, Shape } from "./shape.ts";
 import { Timeline } from "./timeline.ts";
 import type { View } from "./view.ts";
@@ -30,6 +31,8 @@ export class World implements ChangeLog {
   frame: number = 1;
   /** The tick of the latest commit. */
   tick: number = 0;
+  /** The most that the latest frame's updates take to send. */
+  updatesMaxBits: number = 0;
   readonly #options: WorldOptions;
   readonly #accessors: PropertyDescriptorMap[];
   readonly #byId: Map<number, EntityRecord> = new Map();
@@ -37,6 +40,7 @@ export class World implements ChangeLog {
   #changed: EntityRecord[] = [];
   #interest: Interest | undefined;
   #interestIsNew: boolean = false;
+  #committing: boolean = false;
   /** Ids are never used again, so a late packet or a reference cannot reach the wrong entity. */
   #nextId: number = 1;
 
@@ -119,12 +123,22 @@ export class World implements ChangeLog {
 
   /** Closes the frame and hands its changes to the views. Its cost follows what changed. */
   commit(tick: number): void {
+    // An interest is game code, and may kick a player, which commits for that player's last packets.
+    if (this.#committing) return;
+    this.#committing = true;
     // In order of id, most ids cost one bit.
     const changed = this.#changed.sort((a, b) => a.id - b.id);
     const frame = this.frame++;
     const interest = this.#interest;
     this.#changed = [];
     this.encoded.reset();
+    this.updatesMaxBits = 0;
+
+    // Changes to entities that peers already have. Views that are up to date share this list.
+    const updates: EntityRecord[] = [];
+    const offer = interest || this.#interestIsNew ? undefined : updates;
+    let allFollow = true;
+    for (const view of this.views) if (!view.follow(offer)) allFollow = false;
 
     for (const record of changed) {
       const { watches } = record;
@@ -132,9 +146,18 @@ export class World implements ChangeLog {
         while (watches.length > 0) watches.at(-1)!.view.show(record, false);
         continue;
       }
-      for (const watch of watches) watch.view.enqueue(watch);
+      const isUpdate = record.wholeSince < frame;
+      if (isUpdate) {
+        record.updateMask = record.changedSince(frame - 1);
+        this.updatesMaxBits += maxBitsOf(record);
+        updates.push(record);
+      }
+      if (!isUpdate || !allFollow) {
+        for (const watch of watches)
+          if (!isUpdate || !watch.view.updates) watch.view.enqueue(watch);
+      }
       if (this.#options.historyTicks > 0) this.#remember(record, tick);
-      if (record.wholeSince === frame && (!interest || record.shape.index < PLAYER_TYPE)) {
+      if (!isUpdate && (!interest || record.shape.index < PLAYER_TYPE)) {
         for (const view of this.views) view.show(record, true);
       }
     }
@@ -151,7 +174,7 @@ export class World implements ChangeLog {
       }
       interest?.update(view, changed, fromScratch);
     }
-    this.#interestIsNew = false;
+    this.#interestIsNew = this.#committing = false;
   }
 
   /** Makes sure that the record's place in `encoded` holds the fields of `mask`. */

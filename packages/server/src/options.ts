@@ -9,7 +9,10 @@ import type { Room } from "./rooms/room.ts";
 
 export interface AuthenticationRequest {
   readonly token: string | undefined;
-  /** Undefined if the client asks for any free seat, or for the list of rooms. */
+  /**
+   * Undefined if the client asks for the list of rooms or for any free seat. With a `match`, that
+   * seat can be in a named room, so a room that is guarded by its name should be `hidden`.
+   */
   readonly room: string | undefined;
   /** The client's IP address. See `trustProxy`. */
   readonly address: string;

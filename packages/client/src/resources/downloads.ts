@@ -55,7 +55,7 @@ export class Downloads {
     const { cache, load } = settings.options;
     this.#settings = settings;
     this.#host = host;
-    this.#cache = cache ?? (typeof indexedDB !== "undefined" && indexedDbCache());
+    this.#cache = cache ?? ("indexedDB" in globalThis && indexedDbCache());
     this.#wanted = load && new Set(load.map((name) => name.normalize()));
   }
 
@@ -120,6 +120,9 @@ export class Downloads {
     const job = this.#jobs.get(id);
     // A resource that is replaced and put back can leave a stray piece on its way.
     if (!job?.downloading || offset !== job.offset) return;
+    if (offset + bytes.length > job.info.size) {
+      throw new RaskError("BAD_MESSAGE", "A piece goes past the end of its resource.");
+    }
     const data = (job.data ??= new Uint8Array(job.info.size));
     data.set(bytes, offset);
     this.#advance(job, offset + bytes.length);

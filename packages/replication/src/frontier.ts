@@ -1,0 +1,46 @@
+/** A packet's place among those of one view. */
+export interface Stamp {
+  readonly frame: number;
+  readonly index: number;
+  readonly epoch: number;
+  /** With this packet, every change up to its frame had been sent. */
+  readonly completes: boolean;
+}
+
+/**
+ * The frames up to which a peer was sent, and has acknowledged, everything that it sees. While
+ * packets arrive in order, these two numbers stand for those of all its watches, so a change costs
+ * no bookkeeping for each peer. Any loss falls back on the watches.
+ */
+export class Frontier {
+  sent: number = 0;
+  acked: number = 0;
+  /** Nothing has gone wrong since the packet that set `acked` was written. */
+  holds: boolean = false;
+  /** Counts what has gone wrong. A packet from an earlier epoch may build on something lost. */
+  #epoch: number = 0;
+  #written: number = 0;
+  #settled: number = 0;
+
+  stamp(frame: number, completes: boolean): Stamp {
+    if (completes) this.sent = frame;
+    return { frame, index: this.#written++, epoch: this.#epoch, completes };
+  }
+
+  /** Returns whether the packet arrived on top of all that it built on. */
+  settle({ frame, index, epoch, completes }: Stamp, arrived: boolean): boolean {
+    if (index !== this.#settled++ || !arrived) this.fallBack();
+    if (epoch !== this.#epoch) return false;
+    if (completes) {
+      this.acked = frame;
+      this.holds = true;
+    }
+    return true;
+  }
+
+  fallBack(): void {
+    this.#epoch++;
+    this.sent = this.acked;
+    this.holds = false;
+  }
+}
