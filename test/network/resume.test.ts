@@ -1,8 +1,18 @@
 import { connect } from "@rask/client";
 import { expect, test } from "vitest";
-import { join as joinReal, serve } from "../support/real-game.ts";
+import { join as joinReal, plainClient, serve } from "../support/real-game.ts";
 import { virtualGame } from "../support/virtual-game.ts";
-import { closeOf, coded, counted, game, startTcpRelay, upTo } from "./support.ts";
+import {
+  closedWith,
+  closeOf,
+  coded,
+  counted,
+  game,
+  hello,
+  rawClient,
+  startTcpRelay,
+  upTo,
+} from "./support.ts";
 
 const LANE = { delayMs: 10 };
 
@@ -155,12 +165,49 @@ test.for([
   const coin = room.spawn("coin");
   const { tick } = room;
   await until(() => room.tick > tick);
-  player.send("found", { coin: coin.id });
+  const late = room.spawn("coin");
+  const found = [];
+  client.onEvent("found", (event) => found.push(client.entities.coin.has(event.coin)));
+  for (const { id } of [coin, late]) player.send("found", { coin: id });
+  room.state.score = 9;
   for (const n of upTo(3000)) player.send("count", { n });
   if (code === "KICKED") player.kick("Bye.");
   else room.close("Bye.");
   expect(await settle(closeOf(client))).toEqual(coded(code, "Bye."));
-  expect(heard).toEqual(upTo(3000));
+  expect([heard, found, client.state.score]).toEqual([upTo(3000), [true, true], 9]);
+});
+
+test("the others miss no change that is made around a kick", async () => {
+  const { room, player, bob, clock } = await pair();
+  const [before, after] = [room.spawn("coin"), room.spawn("coin")];
+  await clock.advanceAsync(500);
+  before.x = 1;
+  player.kick();
+  after.x = 2;
+  await clock.advanceAsync(500);
+  expect([...bob.client.entities.coin.values()].map(({ x }) => x)).toEqual([1, 2]);
+});
+
+test("a player can be kicked from inside the room's interest", async () => {
+  const { room, player, bob, told, until, errors } = await pair();
+  room.setInterest((viewer) => (viewer === player && player.kick(), true));
+  room.spawn("coin");
+  await until(() => told.ann.length > 0 && bob.client.entities.coin.size === 1);
+  expect([told.ann, errors]).toEqual([["KICKED"], []]);
+});
+
+test("an attempt to resume that arrives after a later one leaves that one alone", async (context) => {
+  const { url, server } = await serve(context, { game });
+  const { room, secret } = (await rawClient(context, url)).welcome;
+  const [early, later] = [
+    await plainClient(context, url, ["rask.1"]),
+    await plainClient(context, url, ["rask.1"]),
+  ];
+  later.socket.send(hello({ purpose: 1, room, secret, attempt: 2 }));
+  await expect.poll(() => later.messages.length).toBeGreaterThan(0);
+  early.socket.send(hello({ purpose: 1, room, secret, attempt: 1 }));
+  expect(await early.closed).toEqual(closedWith(4005, "later attempt"));
+  expect(server.stats()).toMatchObject({ connections: 1, players: 1, playersAway: 0 });
 });
 
 test("a client takes its seat over while its old socket still looks alive", async (context) => {

@@ -4,17 +4,31 @@ import { expect, test } from "vitest";
 import { join as joinBytes, mp3, png } from "../../packages/resource-formats/test/fixtures.ts";
 import { join, plainClient, serve } from "../support/real-game.ts";
 import { virtualGame } from "../support/virtual-game.ts";
-import { game, packed, rawClient, roomWithMate, startTcpRelay, upTo } from "./support.ts";
+import {
+  game,
+  maskedFrame,
+  packed,
+  rawClient,
+  roomWithMate,
+  startTcpRelay,
+  upTo,
+} from "./support.ts";
 
 const STATE = Buffer.from("80000000" + "0000803f" + "00000040" + "03000000", "hex");
-const frame = (head, bytes) => Buffer.from([head, 0x80 | bytes.length, 0, 0, 0, 0, ...bytes]);
 const bigPng = (length) => joinBytes(png(), randomBytes(length));
 
 test.for([
-  ["at an odd offset of a larger buffer", [frame(0x89, [1]), frame(0x82, STATE), frame(0x89, [])]],
+  [
+    "at an odd offset of a larger buffer",
+    [maskedFrame(0x89, [1]), maskedFrame(0x82, STATE), maskedFrame(0x89, [])],
+  ],
   [
     "in fragments with a ping between",
-    [frame(0x02, STATE.subarray(0, 5)), frame(0x89, []), frame(0x80, STATE.subarray(5))],
+    [
+      maskedFrame(0x02, STATE.subarray(0, 5)),
+      maskedFrame(0x89, []),
+      maskedFrame(0x80, STATE.subarray(5)),
+    ],
   ],
 ])("a message %s is read like any other", async ([, frames], context) => {
   const { url, mate } = await roomWithMate(context);

@@ -27,6 +27,10 @@ export const closedWith = (code, text = "") => ({ code, reason: expect.stringCon
 export const closeOf = (client) => new Promise((resolve) => client.on("close", resolve));
 export const packed = (control, value) => codec.encode(wire.pack(control, value));
 
+/** A short WebSocket frame from a client. A mask of zeros leaves the bytes as they are. */
+export const maskedFrame = (head, bytes) =>
+  Buffer.from([head, 0x80 | bytes.length, 0, 0, 0, 0, ...bytes]);
+
 /** The numbers of the `count` events that a client or a room gets. */
 export function counted(listener) {
   const numbers = [];
@@ -45,6 +49,7 @@ export const hello = (changes = {}) =>
     room: "",
     secret: "",
     received: 0,
+    attempt: 0,
     ...changes,
   });
 

@@ -50,6 +50,9 @@ export function createServer<const G extends Game = Record<never, never>, User =
     const folder = options.resources;
     if (folder !== undefined) await context.resources.loadFolder(folder);
     await hub.lobby.open();
+    context.resources.onChange(({ name }, removed) => {
+      context.logger.info({ resource: name, removed }, "A resource changed.");
+    });
     if (folder === undefined || !options.watchResources) return;
     const report = (error: Error): void => context.report(error, "A resource was not updated.");
     cleanUps.push(context.resources.watchFolder(folder, report));

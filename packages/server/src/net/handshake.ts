@@ -131,8 +131,14 @@ export class Handshake implements Reader {
     const room = this.#lobby.rooms.get(hello.room);
     const seat = room?.seatOf(hello.secret);
     if (seat) {
+      const restart = hello.purpose === TO_RESTART;
+      // An attempt that the client gave up on can arrive late, and must not replace a later one.
+      if (!restart && hello.attempt <= seat.attempt) {
+        throw new RaskError("TIMEOUT", "A later attempt has resumed the seat.");
+      }
+      seat.attempt = restart ? 0 : hello.attempt;
       this.finish();
-      seat.resume(hello.purpose === TO_RESTART, () => {
+      seat.resume(restart, () => {
         return new NativeSession(this.#context, this.#connection, seat, hello);
       });
       return undefined;

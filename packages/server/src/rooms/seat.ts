@@ -48,6 +48,8 @@ export class Seat implements Player {
   view: View;
   session: Session | undefined;
   isGone: boolean = false;
+  /** The number of the client's last attempt to resume that got through. */
+  attempt: number = 0;
   readonly #context: Context;
   readonly #secret: string = randomBytes(18).toString("base64url");
   #keptUntil: number = Infinity;

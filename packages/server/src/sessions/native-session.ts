@@ -29,7 +29,6 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
   readonly #seat: Seat;
   readonly #link: Link<ViewReceipt, Uplink>;
   readonly #feed: ResourceFeed;
-  #draining: boolean = false;
 
   constructor(context: Context, connection: Connection, seat: Seat, hello: Payload<typeof HELLO>) {
     const { wire, limits, tickRate, sendRate, clock, createLossDetector } = context;
@@ -89,8 +88,10 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
   }
 
   drain(): void {
-    this.#draining = true;
-    this.#link.drain(this.#context.clock.now(), false);
+    // What game code has changed since the last tick, such as the winner, goes out too.
+    const { world, tick } = this.#seat.room;
+    world.commit(tick);
+    this.#link.drain(this.#context.clock.now());
   }
 
   close(error: RaskError): void {
@@ -166,8 +167,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
   }
 
   peerKnows(refs: readonly number[], lossy: boolean): boolean {
-    // No acknowledgement will come any more, and one event that waits holds back all after it.
-    return this.#draining || this.#seat.view.knows(refs, lossy);
+    return this.#seat.view.knows(refs, lossy);
   }
 
   readState(reader: BitReader): Uplink {

@@ -7,7 +7,7 @@ export interface Session {
   /** Called each tick. Throws why the connection must end. */
   flush(nowMs: number, withData: boolean): void;
   resourceChanged(resource: Resource, removed: boolean): void;
-  /** Sends the events that still wait, just before a close. */
+  /** Sends the state and the events that still wait, just before a close. */
   drain?(): void;
   /** Ends the connection without calling the seat back. */
   close(error: RaskError): void;
