@@ -16,7 +16,7 @@ export type Hello = Partial<Payload<typeof HELLO>>;
 export type Watcher = (socket: Socket) => void;
 
 /** Odd, so that the last refusal is that of the room and not a redirect. */
-const MAX_HOPS = 7;
+const MAX_HOPS = 15;
 
 /** Opens a socket and waits until `opened` or `receive` gives a result. Later messages are held. */
 export function open<Result>(

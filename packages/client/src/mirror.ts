@@ -6,7 +6,6 @@ import {
   type Downlink,
   type Fields,
   GameError,
-  identify,
   type Outbox,
   PLAYER_TYPE,
   Prediction,
@@ -77,7 +76,7 @@ export class Mirror {
     const values =
       this.#predictions.get(entity)?.drawn(nowMs) ?? timeline.at(shape, this.#drawnTick)!;
     const fields = shape.toFields(values);
-    return shape.index > PLAYER_TYPE ? identify(fields, entity) : fields;
+    return shape.index > PLAYER_TYPE ? { ...fields, id: entity.id, owner: entity.owner } : fields;
   }
 
   addInput(fields: unknown): void {

@@ -8,7 +8,7 @@ export { InputBuffer } from "./input-buffer.ts";
 export { FilterInterest, type Interest } from "./interest.ts";
 export { Outbox, type OutboxReceipt } from "./outbox.ts";
 export { Prediction } from "./prediction.ts";
-export { type Change, identify, Replica, type ReplicaEntity } from "./replica.ts";
+export { type Change, Replica, type ReplicaEntity } from "./replica.ts";
 export { PLAYER_TYPE, Schema, SEAT_TYPE, STATE_TYPE } from "./schema.ts";
 export type { Fields, Shape } from "./shape.ts";
 export { readUplink, type Uplink } from "./uplink.ts";
