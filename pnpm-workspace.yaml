@@ -5,3 +5,6 @@ packages:
   - test/packaging
 onlyBuiltDependencies:
   - esbuild
+# Its binary comes as an optional dependency.
+ignoredBuiltDependencies:
+  - msgpackr-extract
