@@ -100,15 +100,15 @@ function watchCanvas() {
   const spy = (method, listener) => {
     const original = prototype[method];
     prototype[method] = function (...args) {
-      listener(...args);
+      listener.apply(this, args);
       original.apply(this, args);
     };
   };
   spy("reset", () => (window.drawn = { heroes: {}, coins: [] }));
   spy("arc", (x, y, radius) => radius === 8 && window.drawn.coins.push({ x, y }));
-  spy("fillText", (text, x, y) => {
+  spy("fillText", function (text, x, y) {
     const [name, score] = text.split(": ");
-    window.drawn.heroes[name] = { x, y: y + 24, score: Number(score) };
+    window.drawn.heroes[name] = { x, y: y + 24, score: Number(score), color: this.fillStyle };
   });
 }
 
@@ -144,6 +144,7 @@ test("the tutorial's players collect coins, and see each other's scores and news
   await collectCoins(ann, "Ann", 5);
   await expect.poll(async () => (await heroIn(bob, "Ann")).score).toBeGreaterThanOrEqual(5);
   await expect.poll(() => bob.textContent("p")).toBe("Ann has 5!");
+  expect((await heroIn(ann, "Ann")).color).toBe((await heroIn(bob, "Ann")).color);
   expectNoErrors();
 });
 

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { format } from "prettier";
 import { COLORS } from "../src/game.ts";
 import { furParts, sweaterParts } from "./fox.mjs";
 import { scenery } from "./scenery.mjs";
@@ -48,7 +49,10 @@ const sweaters = COLORS.map((color, index) => [`player${index + 1}`, sweaterPart
 const skins = { default: furParts, ...Object.fromEntries(sweaters) };
 const { atlas, page } = pack(skins);
 save("fox/fox.atlas", atlas);
-save("fox/fox.json", `${JSON.stringify(skeletonOf(skins))}\n`);
+save(
+  "fox/fox.json",
+  await format(JSON.stringify(skeletonOf(skins)), { parser: "json", printWidth: 100 }),
+);
 
 const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
 const browser = await chromium.launch({

@@ -17,7 +17,7 @@ export async function loadScenery(client: Client<Game>): Promise<Scenery> {
   const pages = [...client.manifest.values()].flatMap((info) => info.pages.map(({ id }) => id));
   const textures = resourcesOf(client, TYPES.texture).filter(({ id }) => !pages.includes(id));
   const chosen = {
-    ground: textures.find(({ name }) => /\bground/i.test(name)) ?? textures[0],
+    ground: textures.find(({ name }) => /ground/i.test(name)) ?? textures[0],
     pine: client.resource("scenery/pine.png"),
     pond: client.resource("scenery/pond.png"),
     rock: client.resource("scenery/rock.png"),

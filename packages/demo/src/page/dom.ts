@@ -15,8 +15,5 @@ export function element(
 
 /** Cuts text to an input's length, which at three bytes for each UTF-16 unit fits its field. */
 export function fitted(text: string, input: HTMLInputElement): string {
-  return text
-    .trim()
-    .slice(0, input.maxLength)
-    ;
+  return text.trim().slice(0, input.maxLength);
 }

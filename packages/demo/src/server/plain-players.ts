@@ -28,7 +28,6 @@ function follow(room: Room<Game>, player: Player<Game>, claim: PlayerState, seco
   const fox =
     foxOf(room, player) ??
     Object.assign(spawnFox(room, "Plain client", player), { x: claim.x, y: claim.y });
-  fox.dazedTicks = Math.max(0, fox.dazedTicks - 1);
   if (fox.dazedTicks > 0) return;
   const stride = Math.min(distance(fox, claim), SPEED * seconds);
   Object.assign(fox, along(fox, angleTo(fox, claim), stride));

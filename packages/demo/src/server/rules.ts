@@ -20,8 +20,10 @@ export function playCoins(room: Room<Game>): void {
 
   room.on("tick", (seconds) => {
     for (const player of room.players.values()) {
-      const input = player.nextInput();
-      if (input) act(room, foxOf(room, player)!, input, seconds, player);
+      const [fox, input] = [foxOf(room, player), player.nextInput()];
+      if (fox && input) act(room, fox, input, seconds, player);
+      // A hidden tab sends few inputs and a plain client none, but their foxes must recover too.
+      else if (fox?.dazedTicks) fox.dazedTicks--;
     }
     for (const fox of room.entities.fox.values()) collect(room, fox);
     while (room.entities.coin.size < COINS) room.spawn("coin", somewhere());
