@@ -1,10 +1,8 @@
 // A bad network in the page: netsim around both lanes.
-import type { ConnectOptions } from "@rask/client";
+import type { WebSocketClass } from "@rask/client";
 import { type Clock, type Conditions, createLink, type Link } from "@rask/netsim";
 import { type SimulatedTransport, simulateTransport } from "@rask/netsim";
 import { webrtc } from "@rask/webrtc/client";
-
-type WebSocketClass = NonNullable<ConnectOptions["WebSocket"]>;
 
 const clock: Clock = {
   now: () => performance.now(),
