@@ -54,6 +54,7 @@ test("--watch delivers a saved file, and logs a broken one", async (context) => 
   const newer = png({ width: 16 });
   write(folder, { "ground.png": newer });
   await expect.poll(() => client.resource("ground.png")?.data).toEqual(new Uint8Array(newer));
+  await expect.poll(rask.logs).toMatchObject([{ resource: "ground.png" }]);
 
   write(folder, { "ground.png": "half a file" });
   await expect.poll(() => rask.logs().at(-1)?.err?.message).toContain("ground.png");
