@@ -121,6 +121,9 @@ async function run(names: string[], settings: Settings): Promise<void> {
   if (names.length > 1) console.log(`\n== targets\n${summary.join("\n")}`);
 }
 
+// By way of `exit`, so that what a benchmark has made is removed.
+process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
+
 let request: ReturnType<typeof parse>;
 try {
   request = parse();

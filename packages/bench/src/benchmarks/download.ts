@@ -41,8 +41,8 @@ export const download: Benchmark = async (report, { rounds }) => {
   report.target("share of link, %", cell(table, RASK.name, "share of link %"), ["at least", 80]);
 };
 
-export const downloadMemory: Benchmark = async (report, { rounds }) => {
-  const table = tabulate(await interleave([RASK], rounds, () => downloadAll(100)), {
+export const downloadMemory: Benchmark = async (report) => {
+  const table = tabulate(await interleave([RASK], 1, () => downloadAll(100)), {
     "peak growth MiB": ({ server }) => server.peakGrowthBytes / 2 ** 20,
     "final RSS MiB": ({ server }) => server.rssBytes / 2 ** 20,
     seconds: ({ clients }) => clients.seconds,

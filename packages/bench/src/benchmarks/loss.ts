@@ -57,7 +57,7 @@ async function playOnce(
     await sleep(2000);
     await Promise.all(matches.map((match) => match.begin()));
     const busy = watchMachine();
-    await sleep(1000 * (settings.seconds ?? (settings.quick ? 5 : percent > 0 ? 25 : 10)));
+    await sleep(1000 * (settings.seconds ?? (settings.quick ? 5 : percent > 0 ? 20 : 10)));
     const busyPercent = 100 * busy();
     const runs = await Promise.all(matches.map((match) => match.end()));
     const outcomes = cells.map(({ contestant: { name }, size, network }, index) => ({

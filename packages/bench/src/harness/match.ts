@@ -71,7 +71,7 @@ export async function play(contestant: Contestant, load: Load, settings: Setting
   const profiled = settings.profile && contestant.library === "rask";
   try {
     await match.start();
-    await sleep(settings.quick ? 1500 : 2500);
+    await sleep(2000);
     if (profiled) await match.server.call("startProfile");
     await match.begin();
     await sleep(1000 * (settings.seconds ?? (settings.quick ? 2 : 3)));

@@ -57,6 +57,7 @@ export class LossyNetwork implements Hosts {
   #folder: string | undefined;
 
   async open(roundTripMs: number): Promise<void> {
+    process.once("exit", this.close);
     const [serverPid, clientPid] = [await this.#namespace(), await this.#namespace()];
     const enter = (pid: string): Command => ["nsenter", "--target", pid, "--net"];
     this.serverPrefix = enter(serverPid);
@@ -92,10 +93,11 @@ export class LossyNetwork implements Hosts {
     return (100 * dropped) / arrived;
   }
 
-  close(): void {
+  readonly close = (): void => {
+    process.off("exit", this.close);
     for (const child of this.#children) child.kill("SIGKILL");
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
-  }
+  };
 
   #onBoth(...command: Command): string[] {
     return [this.serverPrefix, this.clientPrefix].map((prefix) => run([...prefix, ...command]));
