@@ -21,6 +21,7 @@ import { memoryDirectory } from "./directory/memory-directory.ts";
 import type { RoomDirectory } from "./directory/room-directory.ts";
 import { checkInteger, checkKeys, type Limits, limitsOf } from "./limits.ts";
 import { defaultLogger, type Logger } from "./logger.ts";
+import { FrameWriter } from "./net/frame-writer.ts";
 import { OPTION_NAMES, type ServerOptions } from "./options.ts";
 import { ResourceShelf } from "./resources/resource-store.ts";
 import type { Room } from "./rooms/room.ts";
@@ -38,6 +39,7 @@ export interface Context {
   readonly origins: ReadonlySet<string> | undefined;
   readonly schema: Schema;
   readonly wire: Wire;
+  readonly frames: FrameWriter;
   readonly createLossDetector: CreateLossDetector;
   readonly clock: Clock;
   readonly logger: Logger;
@@ -73,6 +75,7 @@ export function contextOf(options: ServerOptions): Context {
     origins: options.origins && originsOf(options.origins),
     schema: new Schema(options.game && defineGame(options.game as never)),
     wire: new Wire(codec, BitReader, BitWriter),
+    frames: new FrameWriter(codec),
     createLossDetector:
       options.createLossDetector ?? ((handler, settings) => new LossDetector(handler, settings)),
     clock: options.clock ?? clockOf<NodeJS.Timeout>(globalThis),

@@ -10,7 +10,6 @@ import {
 } from "@rask/connection/internal";
 import { type ServerOptions, WebSocket, WebSocketServer } from "ws";
 import type { Context } from "../context.ts";
-import { FrameWriter } from "./frame-writer.ts";
 import type { Gateway } from "./gateway.ts";
 import type { Arrival, Socket } from "./socket.ts";
 
@@ -23,7 +22,6 @@ const CLIENT_CAUSES: readonly string[] = ["CONNECTION_LOST", "TIMEOUT", "BAD_MES
 export class WebSocketAcceptor {
   readonly #context: Context;
   readonly #gateway: Gateway;
-  readonly #frames: FrameWriter;
   readonly #server: WebSocketServer;
 
   constructor(context: Context, gateway: Gateway) {
@@ -32,7 +30,6 @@ export class WebSocketAcceptor {
     const maxParts = Math.max(1024, Math.ceil(maxMessageBytes / 256));
     this.#context = context;
     this.#gateway = gateway;
-    this.#frames = new FrameWriter(context.wire.codec);
     this.#server = new WebSocketServer({
       noServer: true,
       maxPayload: maxMessageBytes,
@@ -49,6 +46,7 @@ export class WebSocketAcceptor {
       // When `ws` refuses a frame it closes with a bare code, and Rask always gives a reason.
       WebSocket: class extends WebSocket {
         override close(code?: number, reason?: string | Buffer): void {
+          context.frames.flush();
           super.close(code, reason ?? (code ? frameError(code === 1009, context).message : ""));
         }
       },
@@ -89,8 +87,7 @@ export class WebSocketAcceptor {
 
   #socketOf(webSocket: WebSocket, stream: Duplex): Socket {
     const context = this.#context;
-    const { counters } = context;
-    const frames = this.#frames;
+    const { counters, frames } = context;
     // Going on in a later turn lets ticks and other clients in between the pieces of a download.
     const later = (done: () => void) => (): void => void setImmediate(done);
     return {
@@ -117,6 +114,7 @@ export class WebSocketAcceptor {
       sendPart(bytes, last, done) {
         if (webSocket.readyState !== WebSocket.OPEN) return;
         counters.bytesSent += bytes.length;
+        frames.flush();
         webSocket.send(bytes, { binary: true, fin: last }, later(done));
       },
       ping() {

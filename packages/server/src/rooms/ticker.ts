@@ -41,7 +41,7 @@ export class Ticker {
   }
 
   #tick(): void {
-    const { clock, tickRate, sendRate, counters } = this.#context;
+    const { clock, tickRate, sendRate, counters, frames } = this.#context;
     const nowMs = clock.now();
     this.#scheduleNext(nowMs);
     const isBehind = this.#dueAt <= nowMs && ++this.#unsentTicks < MAX_UNSENT_TICKS;
@@ -52,6 +52,7 @@ export class Ticker {
       this.#unsentTicks = 0;
     }
     this.#step(send);
+    frames.flush();
     counters.ticks++;
     counters.tickSeconds += (clock.now() - nowMs) / 1000;
   }
