@@ -17,6 +17,7 @@ async function flying(links) {
       clock.advance(FRAME_MS);
       return client.interpolated(client.entities.ship.get(ship.id));
     });
+  film(1);
   return { client, room, ship, film };
 }
 

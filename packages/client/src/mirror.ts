@@ -70,11 +70,11 @@ export class Mirror {
 
   interpolated(handle: object): Fields {
     const entity = this.#entityOf(handle);
-    const { shape, timeline } = entity;
+    const { shape } = entity;
     const nowMs = (this.#drawnAt = this.#settings.clock.now());
     this.#drawnTick = this.#shownTick(nowMs);
     const values =
-      this.#predictions.get(entity)?.drawn(nowMs) ?? timeline.at(shape, this.#drawnTick)!;
+      this.#predictions.get(entity)?.drawn(nowMs) ?? this.replica.valuesAt(entity, this.#drawnTick);
     const fields = shape.toFields(values);
     return shape.index > PLAYER_TYPE ? { ...fields, id: entity.id, owner: entity.owner } : fields;
   }

@@ -64,15 +64,18 @@ export class BitWriter {
     this.#put(0, -this.#bitLength & 31);
   }
 
-  /** Copies bits that another writer holds between two calls of its `align`. */
+  /** Copies bits that another writer wrote before its last `align`. */
   append(source: BitWriter, startBit: number, bits: number): void {
-    if (startBit & 31 || startBit + bits > (source.#bitLength & ~31)) {
+    if (startBit < 0 || startBit + bits > (source.#bitLength & ~31)) {
       outOfRange("append", startBit, "the source's aligned bits");
     }
     const view = source.#view;
-    let at = startBit >>> 3;
-    for (; bits >= 32; bits -= 32, at += 4) this.#put(view.getInt32(at, true), 32);
-    if (bits > 0) this.#put(view.getInt32(at, true) & ~(-1 << bits), bits);
+    // The first piece ends at a word's end, so all later ones start at a word's start.
+    for (let skip = startBit & 31, at = (startBit >>> 5) << 2; bits > 0; skip = 0, at += 4) {
+      const count = Math.min(bits, 32 - skip);
+      this.#put((view.getInt32(at, true) >> skip) & (-1 >>> (32 - count)), count);
+      bits -= count;
+    }
   }
 
   /** All that was written, padded to a whole byte. The view is valid until the next write. */

@@ -32,15 +32,16 @@ test("any values come back, also when copied from another writer to any bit posi
   const [source, writer] = [new BitWriter(), new BitWriter()];
   const property = fc.property(calls, fc.nat(31), (values, shift) => {
     source.reset();
-    source.bool(true);
-    source.align();
+    source.uint(1, 1 + ((7 * shift) % 32));
+    const start = source.bitLength;
     for (const [method, ...args] of values) source[method](...args);
-    const bits = source.bitLength - 32;
+    const bits = source.bitLength - start;
+    source.bool(true);
     source.align();
 
     writer.reset();
     writer.uint(0, shift);
-    writer.append(source, 32, bits);
+    writer.append(source, start, bits);
     const reader = new BitReader(Uint8Array.of(0xff, ...writer.finish()), 1);
     reader.uint(shift);
     for (const [method, value, width] of values) expect(reader[method](width)).toEqual(value);

@@ -28,8 +28,6 @@ export class EntityRecord {
   readonly watches: Watch[] = [];
   owner: number | undefined;
   lastChangedIn: number = 0;
-  /** The flags that changed in the latest frame that updated the entity. */
-  updateMask: number = 0;
   /** A peer that has nothing from this frame or a later one needs the whole entity. */
   wholeSince: number;
   alive: boolean = true;

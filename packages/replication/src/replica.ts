@@ -11,7 +11,10 @@ export interface ReplicaEntity {
   readonly shape: Shape;
   /** What game code holds: a plain object that is updated in place. */
   readonly handle: Fields;
-  readonly timeline: Timeline;
+  /** Kept from the first time that the entity is drawn. */
+  timeline: Timeline | undefined;
+  /** The tick of `values`. */
+  tick: number;
   owner: number | undefined;
   values: readonly unknown[];
   /** For the player's own entities: the last input that `values` are known to include. */
@@ -41,12 +44,14 @@ export class Replica {
   readonly handles: Map<number, Fields>[];
   readonly state: Fields;
   readonly #schema: Schema;
+  readonly #byId: Map<number, ReplicaEntity>[];
   readonly #entities: WeakMap<object, ReplicaEntity> = new WeakMap();
 
   constructor(schema: Schema) {
     const shape = schema.types[STATE_TYPE]!;
     this.#schema = schema;
     this.handles = schema.types.map(() => new Map());
+    this.#byId = schema.types.map(() => new Map());
     const values = shape.store({}, false);
     const update = { id: 0, shape, whole: true, owner: undefined, values };
     this.state = this.#apply(update, 0, { viewTick: 0, ticksPerFrame: 1 })![1].handle;
@@ -54,6 +59,15 @@ export class Replica {
 
   entityOf(handle: object): ReplicaEntity | undefined {
     return this.#entities.get(handle);
+  }
+
+  /** The entity's values at a tick, which may have a fraction. */
+  valuesAt(entity: ReplicaEntity, tick: number): readonly unknown[] {
+    if (!entity.timeline) {
+      entity.timeline = new Timeline();
+      entity.timeline.add(entity.tick, entity.values, 0, 0);
+    }
+    return entity.timeline.at(entity.shape, tick)!;
   }
 
   /** Reads a packet's state and changes nothing, so that a malformed one is never half applied. */
@@ -75,14 +89,14 @@ export class Replica {
 
   #apply(update: EntityUpdate, tick: number, time: ReplicaTime): Change | undefined {
     const { id, shape, whole, values } = update;
-    const handles = this.handles[shape.index]!;
-    const known = this.#entities.get(handles.get(id)!);
+    const known = this.#byId[shape.index]!.get(id);
     // An update can come without its spawn. The server notices the loss and sends the whole entity.
     if (!known && !(whole && values)) return undefined;
     const entity = known ?? this.#create(id, shape);
     if (!values) {
       entity.alive = false;
-      handles.delete(id);
+      this.handles[shape.index]!.delete(id);
+      this.#byId[shape.index]!.delete(id);
       return ["despawn", entity, []];
     }
 
@@ -101,11 +115,16 @@ export class Replica {
     }
     entity.values = values;
 
-    const { timeline } = entity;
     const { viewTick, ticksPerFrame } = time;
-    const rested = tick - timeline.newestTick > REST_FRAMES * ticksPerFrame;
+    const rested = tick - entity.tick > REST_FRAMES * ticksPerFrame;
     // Motion starts no earlier than the moment on screen, or the entity would jump.
-    timeline.add(tick, values, Math.max(viewTick, rested ? tick - ticksPerFrame : 0), viewTick);
+    entity.timeline?.add(
+      tick,
+      values,
+      Math.max(viewTick, rested ? tick - ticksPerFrame : 0),
+      viewTick,
+    );
+    entity.tick = tick;
     return [known ? "change" : "spawn", entity, changed];
   }
 
@@ -114,7 +133,8 @@ export class Replica {
       id,
       shape,
       handle: {},
-      timeline: new Timeline(),
+      timeline: undefined,
+      tick: 0,
       owner: undefined,
       values: [],
       input: 0,
@@ -122,6 +142,7 @@ export class Replica {
     };
     if (shape.index > PLAYER_TYPE) identify(entity.handle, entity);
     this.handles[shape.index]!.set(id, entity.handle);
+    this.#byId[shape.index]!.set(id, entity);
     this.#entities.set(entity.handle, entity);
     return entity;
   }

@@ -5,7 +5,7 @@ import type { Watch } from "./watch.ts";
 const ENTITY_HEADER_BITS = 32;
 
 /** The most that an entity takes to send. */
-export function maxBitsOf({ shape }: EntityRecord): number {
+function maxBitsOf({ shape }: EntityRecord): number {
   return shape.maxBits + ENTITY_HEADER_BITS;
 }
 

@@ -87,9 +87,13 @@ export class Shape {
 
   /** Fields outside the mask come back as undefined. */
   read(reader: BitReader, mask: number = EVERY_FLAG): unknown[] {
-    return this.fields.map(({ codec, flag }) =>
-      mask & (1 << flag) ? codec.read(reader) : undefined,
-    );
+    const { fields } = this;
+    const values = new Array<unknown>(fields.length);
+    for (let at = 0; at < fields.length; at++) {
+      const { codec, flag } = fields[at]!;
+      values[at] = mask & (1 << flag) ? codec.read(reader) : undefined;
+    }
+    return values;
   }
 
   /** The values a share of the way between two moments. Nothing slides across a teleport. */

@@ -4,10 +4,6 @@ import type { Shape } from "./shape.ts";
 export class Timeline {
   readonly #samples: { tick: number; values: readonly unknown[] }[] = [];
 
-  get newestTick(): number {
-    return this.#samples.at(-1)?.tick ?? -Infinity;
-  }
-
   /** Adds values for `tick`. Those before them stayed as they were until `restedUntil`. */
   add(tick: number, values: readonly unknown[], restedUntil: number, keepFrom: number): void {
     const samples = this.#samples;

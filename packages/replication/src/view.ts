@@ -1,6 +1,7 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import { FRAMING_BITS, GONE, WHOLE, writeId, writeInputNews } from "./downlink.ts";
 import type { EntityRecord } from "./entity-record.ts";
+import type { FrameUpdates } from "./frame-updates.ts";
 import { Frontier, type Stamp } from "./frontier.ts";
 import type { InputBuffer } from "./input-buffer.ts";
 import { PLAYER_TYPE } from "./schema.ts";
@@ -26,7 +27,7 @@ export class View {
   readonly watches: Map<EntityRecord, Watch> = new Map();
   isNew: boolean = true;
   /** This frame's updates, while the view takes them straight from the world and not by its queue. */
-  updates: readonly EntityRecord[] | undefined = undefined;
+  updates: FrameUpdates | undefined = undefined;
   #nextUpdate: number = 0;
   readonly #world: World;
   readonly #inputs: InputBuffer | undefined;
@@ -56,7 +57,7 @@ export class View {
   }
 
   /** Offers a frame's updates. Only a peer that lacks nothing older can take them as they are. */
-  follow(updates: readonly EntityRecord[] | undefined): boolean {
+  follow(updates: FrameUpdates | undefined): boolean {
     this.#stopFollowing();
     if (this.#frontier.holds && this.#queue.length === 0 && !this.#wasLossy) this.updates = updates;
     this.#nextUpdate = 0;
@@ -64,7 +65,8 @@ export class View {
   }
 
   show(record: EntityRecord, visible: boolean): void {
-    if (this.#isOwnState(record)) return;
+    // A player's state comes from the player, so it is not sent back.
+    if (record.id === this.player && record.shape.index === PLAYER_TYPE) return;
     const watch = this.watches.get(record);
     if (visible === (watch?.phase === "seen")) return;
     if (visible) {
@@ -102,13 +104,13 @@ export class View {
    * priority times waiting time, so that nothing starves.
    */
   plan(budgetBytes: number): void {
-    const { frame, updatesMaxBits } = this.#world;
+    const { frame } = this.#world;
     const queue = this.#queue;
     const { updates } = this;
-    if (!this.#frontier.holds || queue.maxBits + updatesMaxBits > budgetBytes * 8) {
-      this.#stopFollowing();
-    } else if (updates?.every((record) => this.#updateMask(record) === 0)) {
+    if (updates?.nextFor(this.player, 0) === updates?.records.length) {
       this.updates = undefined;
+    } else if (!this.#frontier.holds || queue.maxBits + updates!.bitLength > budgetBytes * 8) {
+      this.#stopFollowing();
     }
 
     if (budgetBytes <= 0) {
@@ -150,14 +152,8 @@ export class View {
       watches[0].push(watch);
       watches[1].push(mask === GONE ? GONE : base);
     }
-    if (updates) {
-      let at = this.#nextUpdate;
-      for (; at < updates.length; at++) {
-        const mask = this.#updateMask(updates[at]!);
-        if (mask !== 0 && !this.#writeEntity(writer, limitBits, updates[at]!, mask)) break;
-      }
-      this.#nextUpdate = at;
-      if (at === updates.length && queue.length === 0) this.updates = undefined;
+    if (updates && this.#writeUpdates(writer, limitBits, updates) && queue.length === 0) {
+      this.updates = undefined;
     }
     writer.bool(false);
 
@@ -169,7 +165,14 @@ export class View {
       writeInputNews(writer, { applied, surplus, ownAreCurrent });
       this.#toldApplied = applied;
     }
-    return (this.#newestReceipt = { frame, index, epoch, completes, updates, watches });
+    return (this.#newestReceipt = {
+      frame,
+      index,
+      epoch,
+      completes,
+      updates: updates?.records,
+      watches,
+    });
   }
 
   settle(receipt: ViewReceipt, arrived: boolean): void {
@@ -216,6 +219,21 @@ export class View {
     return true;
   }
 
+  /** Returns whether the last of them is written. */
+  #writeUpdates(writer: BitWriter, limitBits: number, updates: FrameUpdates): boolean {
+    const { records } = updates;
+    for (;;) {
+      const from = updates.nextFor(this.player, this.#nextUpdate);
+      if (from === records.length) return true;
+      let end = updates.runEnd(this.player, from, limitBits - writer.bitLength - FRAMING_BITS);
+      if (end === from && this.#previousId >= 0) return false;
+      end = this.#nextUpdate = Math.max(end, from + 1);
+      writeId(writer, records[from]!.id, Math.max(0, this.#previousId));
+      updates.copy(writer, from, end);
+      this.#previousId = records[end - 1]!.id;
+    }
+  }
+
   /** The frame of an entity that the peer has acknowledged, or else that it was last sent. */
   #baseOf(watch: Watch, acked: boolean): number {
     const all = acked ? this.#frontier.acked : this.#frontier.sent;
@@ -225,21 +243,9 @@ export class View {
   /** What a peer that has frame `base` of an entity lacks of it. */
   #maskFor({ record, phase }: Watch, base: number): number {
     if (phase !== "seen") return phase === "gone" ? GONE : 0;
-    const allowed = this.#allowedOf(record);
+    const { owner, shape } = record;
+    const allowed = owner === this.player ? (1 << shape.flagCount) - 1 : shape.publicMask;
     return base < record.wholeSince ? allowed | WHOLE : record.changedSince(base) & allowed;
-  }
-
-  #updateMask(record: EntityRecord): number {
-    return this.#isOwnState(record) ? 0 : record.updateMask & this.#allowedOf(record);
-  }
-
-  #allowedOf({ owner, shape }: EntityRecord): number {
-    return owner === this.player ? (1 << shape.flagCount) - 1 : shape.publicMask;
-  }
-
-  /** A player's state comes from the player, so it is not sent back. */
-  #isOwnState({ id, shape }: EntityRecord): boolean {
-    return id === this.player && shape.index === PLAYER_TYPE;
   }
 
   #ownAreCurrent(written: readonly Watch[], lossy: boolean): boolean {
@@ -252,7 +258,7 @@ export class View {
   }
 
   #stopFollowing(): void {
-    if (this.updates) this.#enqueueAll(this.updates);
+    if (this.updates) this.#enqueueAll(this.updates.records);
     this.updates = undefined;
   }
 

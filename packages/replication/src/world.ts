@@ -1,10 +1,10 @@
 import { BitWriter } from "@rask/protocol-codec";
 import { writeEntity } from "./downlink.ts";
 import { accessorsOf, type ChangeLog, checkOwner, EntityRecord } from "./entity-record.ts";
+import { FrameUpdates } from "./frame-updates.ts";
 import { GameError } from "./game-error.ts";
 import type { Interest } from "./interest.ts";
 import { PLAYER_TYPE, type Schema, STATE_TYPE } from "./schema.ts";
-import { maxBitsOf } from "./send-queue.ts";
 import type { Fields, Shape } from "./shape.ts";
 import { Timeline } from "./timeline.ts";
 import type { View } from "./view.ts";
@@ -31,8 +31,7 @@ export class World implements ChangeLog {
   frame: number = 1;
   /** The tick of the latest commit. */
   tick: number = 0;
-  /** The most that the latest frame's updates take to send. */
-  updatesMaxBits: number = 0;
+  readonly #updateBits: BitWriter = new BitWriter();
   readonly #options: WorldOptions;
   readonly #accessors: PropertyDescriptorMap[];
   readonly #byId: Map<number, EntityRecord> = new Map();
@@ -132,13 +131,11 @@ export class World implements ChangeLog {
     const interest = this.#interest;
     this.#changed = [];
     this.encoded.reset();
-    this.updatesMaxBits = 0;
 
-    // Changes to entities that peers already have. Views that are up to date share this list.
-    const updates: EntityRecord[] = [];
+    const updates = new FrameUpdates(this.#updateBits);
     const offer = interest || this.#interestIsNew ? undefined : updates;
-    let allFollow = true;
-    for (const view of this.views) if (!view.follow(offer)) allFollow = false;
+    let followers = 0;
+    for (const view of this.views) if (view.follow(offer)) followers++;
 
     for (const record of changed) {
       const { watches } = record;
@@ -146,21 +143,22 @@ export class World implements ChangeLog {
         while (watches.length > 0) watches.at(-1)!.view.show(record, false);
         continue;
       }
-      const isUpdate = record.wholeSince < frame;
-      if (isUpdate) {
-        record.updateMask = record.changedSince(frame - 1);
-        this.updatesMaxBits += maxBitsOf(record);
-        updates.push(record);
-      }
-      if (!isUpdate || !allFollow) {
-        for (const watch of watches)
-          if (!isUpdate || !watch.view.updates) watch.view.enqueue(watch);
-      }
       if (this.#options.historyTicks > 0) this.#remember(record, tick);
-      if (!isUpdate && (!interest || record.shape.index < PLAYER_TYPE)) {
+      const isWhole = record.wholeSince === frame;
+      const isShared = !isWhole && followers > 0;
+      const servesOwner =
+        isShared && updates.add(this.schema, record, record.changedSince(frame - 1));
+      if (servesOwner && followers === this.views.size) continue;
+      for (const watch of watches) {
+        const { view } = watch;
+        const isServed = isShared && view.updates && (servesOwner || view.player !== record.owner);
+        if (!isServed) view.enqueue(watch);
+      }
+      if (isWhole && (!interest || record.shape.index < PLAYER_TYPE)) {
         for (const view of this.views) view.show(record, true);
       }
     }
+    updates.finish();
     this.tick = tick;
 
     interest?.prepare?.(this.#interestIsNew ? this.records : changed);
