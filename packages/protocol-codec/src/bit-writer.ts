@@ -1,4 +1,4 @@
-import { fitsFloat32, floatToBits } from "./numbers.ts";
+import { floatToBits } from "./numbers.ts";
 import { outOfRange } from "./protocol-error.ts";
 import { encodeUtf8 } from "./utf8.ts";
 
@@ -31,8 +31,7 @@ export class BitWriter {
   }
 
   float32(value: number): void {
-    if (!fitsFloat32(value)) outOfRange("float32", value, "f32");
-    this.#put(floatToBits(value), 32);
+    this.#put(floatToBits("float32", value), 32);
   }
 
   /** A safe integer from 0 up, in groups of seven bits, each with a bit that says more follow. */

@@ -1,26 +1,21 @@
 import { HEADER_BYTES, type Message, RESOURCE_HEADER_BYTES, STATE_BYTES } from "./message.ts";
-import { bitsToFloat, readWord } from "./numbers.ts";
+import { readWord } from "./numbers.ts";
 import { trailingBytes, truncated, unknownOpcode } from "./protocol-error.ts";
+import { readState } from "./state-message.ts";
 
 /** Reads one whole message. Its `data` or `payload` is a view of `bytes`, not a copy. */
 export function decode(bytes: Uint8Array): Message {
-  const { length } = bytes;
-  if (length < HEADER_BYTES) truncated();
   const opcode = bytes[0];
-  if (opcode !== 11 && opcode !== 128) return decodeWithBytes(bytes);
-
-  if (length < STATE_BYTES) truncated();
-  if (length > STATE_BYTES) trailingBytes();
-  return {
-    opcode,
-    x: bitsToFloat(readWord(bytes, 4)),
-    y: bitsToFloat(readWord(bytes, 8)),
-    status: readWord(bytes, 12) >>> 0,
-  };
+  const isState = opcode === 11 || opcode === 128;
+  return isState && bytes.length === STATE_BYTES ? readState(opcode, bytes) : decodeOther(bytes);
 }
 
-function decodeWithBytes(bytes: Uint8Array): Message {
+function decodeOther(bytes: Uint8Array): Message {
+  if (bytes.length < HEADER_BYTES) truncated();
   const opcode = bytes[0];
+  if (opcode === 11 || opcode === 128) {
+    return bytes.length < STATE_BYTES ? truncated() : trailingBytes();
+  }
   if (opcode === 255) {
     return { opcode, extOpcode: bytes[1]! | (bytes[2]! << 8), payload: from(bytes, HEADER_BYTES) };
   }

@@ -1,6 +1,7 @@
 import { HEADER_BYTES, type Message, RESOURCE_HEADER_BYTES, STATE_BYTES } from "./message.ts";
-import { fitsFloat32, floatToBits, writeWord } from "./numbers.ts";
+import { checkUint32, writeWord } from "./numbers.ts";
 import { checkOffset, outOfRange, ProtocolError, unknownOpcode } from "./protocol-error.ts";
+import { writeState } from "./state-message.ts";
 
 export function encodedLength(message: Message): number {
   const { opcode } = message;
@@ -18,31 +19,20 @@ export function encode(message: Message): Uint8Array {
 
 /** Writes a message and returns its length. A message that is refused leaves `bytes` untouched. */
 export function encodeInto(message: Message, bytes: Uint8Array, offset: number = 0): number {
-  const length = encodedLength(message);
-  checkOffset(offset);
-  if (offset + length > bytes.length) tooSmall(length);
-
-  if (message.opcode === 255 || message.opcode === 10) {
-    writeWithBytes(message, bytes, offset);
-  } else {
-    const { x, y, status } = message;
-    if (!fitsFloat32(x)) outOfRange("x", x, "f32");
-    if (!fitsFloat32(y)) outOfRange("y", y, "f32");
-    checkUint32("status", status);
-    writeWord(bytes, offset, message.opcode);
-    writeWord(bytes, offset + 4, floatToBits(x));
-    writeWord(bytes, offset + 8, floatToBits(y));
-    writeWord(bytes, offset + 12, status);
+  if (message.opcode !== 11 && message.opcode !== 128) {
+    return writeWithBytes(message as WithBytes, bytes, offset);
   }
-  return length;
+  checkRoom(bytes, offset, STATE_BYTES);
+  writeState(message, bytes, offset);
+  return STATE_BYTES;
 }
 
+type WithBytes = Extract<Message, { opcode: 10 | 255 }>;
+
 // The bytes are copied before the header is written, since they may be a view of the same buffer.
-function writeWithBytes(
-  message: Extract<Message, { opcode: 10 | 255 }>,
-  bytes: Uint8Array,
-  offset: number,
-): void {
+function writeWithBytes(message: WithBytes, bytes: Uint8Array, offset: number): number {
+  const length = encodedLength(message);
+  checkRoom(bytes, offset, length);
   if (message.opcode === 255) {
     const { extOpcode } = message;
     if (typeof extOpcode !== "number" || (extOpcode & 0xffff) !== extOpcode) {
@@ -58,10 +48,7 @@ function writeWithBytes(
     writeWord(bytes, offset + 4, message.resourceType);
     writeWord(bytes, offset + 8, message.resourceId);
   }
-}
-
-function checkUint32(field: string, value: number): void {
-  if (typeof value !== "number" || value >>> 0 !== value) outOfRange(field, value, "u32");
+  return length;
 }
 
 function lengthOf(field: string, bytes: Uint8Array): number {
@@ -71,6 +58,11 @@ function lengthOf(field: string, bytes: Uint8Array): number {
     : outOfRange(field, typeof bytes, "a Uint8Array");
 }
 
-function tooSmall(length: number): never {
+function checkRoom(bytes: Uint8Array, offset: number, length: number): void {
+  if (offset >>> 0 !== offset || offset + length > bytes.length) noRoom(offset, length);
+}
+
+function noRoom(offset: number, length: number): never {
+  checkOffset(offset);
   throw new ProtocolError("BUFFER_TOO_SMALL", `The message needs ${length} bytes of buffer.`);
 }

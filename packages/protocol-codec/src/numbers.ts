@@ -1,11 +1,18 @@
+import { outOfRange } from "./protocol-error.ts";
+
 // Making a DataView costs more than a whole state message, so floats pass through this one word.
 // It holds nothing between calls.
 const word = /* @__PURE__ */ new Int32Array(1);
 const float = /* @__PURE__ */ new Float32Array(word.buffer);
 
-export function floatToBits(value: number): number {
+/** NaN and the infinities are f32 values. A finite number that would become infinite is not. */
+export function floatToBits(field: string, value: number): number {
+  if (typeof value !== "number") outOfRange(field, value, "f32");
   float[0] = value;
-  return word[0]!;
+  const bits = word[0]!;
+  const isInfinite = (bits & 0x7fffffff) === 0x7f800000;
+  if (isInfinite && Number.isFinite(value)) outOfRange(field, value, "f32");
+  return bits;
 }
 
 export function bitsToFloat(bits: number): number {
@@ -13,11 +20,8 @@ export function bitsToFloat(bits: number): number {
   return float[0]!;
 }
 
-/** NaN and the infinities are f32 values. A finite number that would become infinite is not. */
-export function fitsFloat32(value: number): boolean {
-  return (
-    typeof value === "number" && (Number.isFinite(Math.fround(value)) || !Number.isFinite(value))
-  );
+export function checkUint32(field: string, value: number): void {
+  if (typeof value !== "number" || value >>> 0 !== value) outOfRange(field, value, "u32");
 }
 
 export function readWord(bytes: Uint8Array, at: number): number {
