@@ -30,6 +30,8 @@ interface Outcome {
   readonly run: Run;
   readonly droppedPercent: number;
   readonly busyPercent: number;
+  /** Every client had the last values soon after the loss ended. */
+  readonly recovered: boolean;
 }
 
 /** All contestants and both sizes play at once, each on a network of its own. */
@@ -67,8 +69,16 @@ async function playOnce(
       droppedPercent: network.heal(),
       busyPercent,
     }));
-    await Promise.all(matches.map((match) => match.verify()));
-    return outcomes;
+    return await Promise.all(
+      outcomes.map(async (outcome, index) => {
+        // Heavy loss can cost a peer its connection, which is a result. For Rask it is a fault.
+        const recovered = await matches[index]!.verify().then(
+          () => true,
+          (error: unknown) => (outcome.name === COLYSEUS.name ? false : Promise.reject(error)),
+        );
+        return { ...outcome, recovered };
+      }),
+    );
   } finally {
     await Promise.all(matches.map((match) => match.stop()));
     for (const { network } of cells) network.close();
@@ -80,6 +90,11 @@ async function measure(report: Report, roundTripMs: number, settings: Settings):
   for (const percent of settings.quick ? [0, 5] : LOSS_PERCENTS) {
     for (const outcome of await playOnce(percent, roundTripMs, settings)) {
       const { name, size, run, droppedPercent, busyPercent } = outcome;
+      if (!outcome.recovered) {
+        report.note(
+          `${lossRow(name, percent)}, ${size}, ${roundTripMs} ms: some clients never caught up`,
+        );
+      }
       const { ageMs, laneShare, roundTripMs: measuredMs } = run.clients;
       (tables[size] ??= {})[lossRow(name, percent)] = {
         "median ms": [ageMs.median],
