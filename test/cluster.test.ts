@@ -78,7 +78,7 @@ test("new rooms go to the least loaded server, and clients are sent on", async (
   await join(context, urls[0], { room: "new" });
   expect(await gauge("rask_rooms")).toEqual([1, 2, 1]);
 
-  const reloaded = await join(context, urls[2], { resume: guest.resumeToken });
+  const reloaded = await join(context, urls[2], { resumeToken: guest.resumeToken });
   expect(reloaded).toMatchObject({ id: guest.id, room: "a" });
 });
 

@@ -61,7 +61,7 @@ describe("a room's settings", () => {
     server.rooms.get(first.room).locked = true;
     await expectRefusal(connect(url, { room: first.room }), "ROOM_LOCKED");
     expect((await join(context, url)).room).not.toBe(first.room);
-    expect((await join(context, url, { resume: first.resumeToken })).id).toBe(first.id);
+    expect((await join(context, url, { resumeToken: first.resumeToken })).id).toBe(first.id);
 
     server.rooms.get(first.room).locked = false;
     expect((await join(context, url, { room: first.room })).room).toBe(first.room);

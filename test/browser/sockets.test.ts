@@ -10,7 +10,11 @@ test("a page that is reloaded in a full room gets its seat back, and misses no e
   const enter = () =>
     page.evaluate(
       async ([url, game]) => {
-        const client = await rask.connect(url, { game, room: "solo", resume: sessionStorage.seat });
+        const client = await rask.connect(url, {
+          game,
+          room: "solo",
+          resumeToken: sessionStorage.seat,
+        });
         addEventListener("pagehide", () => (sessionStorage.seat = client.resumeToken));
         client.onEvent(
           "count",

@@ -19,9 +19,10 @@ const TINY_FRAGMENTS = Array.from({ length: 2000 }, (_, at) => [at ? 0 : 2, 0x81
 const packetWithX = (bits) =>
   packet(1, (writer) => {
     writer.uint(0b11, 2);
-    // The count of jumps, then status, x and y, then no inputs and no events.
+    // The count of jumps, then status, x, y and the corrections, then no inputs and no events.
     writer.uint(0, 4);
     for (const word of [0, bits, 0]) writer.uint(word, 32);
+    writer.varUint(0);
     writer.uint(0, 2);
   });
 

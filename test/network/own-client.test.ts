@@ -77,7 +77,7 @@ test("a far client of a busy room keeps within a small ackWindow", async () => {
 });
 
 test("a client that talks faster than the others can listen is slowed, and nothing is lost", async () => {
-  const limits = { maxBacklogBytes: 100_000, maxBytesPerSecond: 20_000 };
+  const limits = { maxBacklogBytes: 100_000, maxSendBytesPerSecond: 20_000 };
   const { hub, clock, join, until } = await virtualGame({ game, limits });
   const [ann, bob] = [await join(), await join()];
   ann.room.onEvent("count", (event) => bob.player.send("count", event));
@@ -92,4 +92,16 @@ test("a client that talks faster than the others can listen is slowed, and nothi
   await until(() => heard.length === 8000 || bob.client.status === "closed");
   expect(hub.stats().refusals).toEqual({});
   expect(heard).toEqual(upTo(8000));
+});
+
+test("a close waits for the events that the server has left unread", async () => {
+  const limits = { maxBacklogBytes: 40_000, maxSendBytesPerSecond: 20_000 };
+  const { join, settle } = await virtualGame({ game, limits });
+  const [ann, bob] = [await join(), await join()];
+  const heard = counted(ann.room);
+  ann.room.onEvent("chat", (event) => bob.player.send("chat", event));
+  upTo(15).forEach(() => ann.client.send("chat", { text: "x".repeat(900) }));
+  ann.client.send("count", { n: 1 });
+  await settle(ann.client.close());
+  expect(heard).toEqual([1]);
 });

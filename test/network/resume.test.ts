@@ -108,7 +108,7 @@ test("only the holder of a seat's token gets it", async () => {
     "?",
   ];
   for (const resume of wrong) {
-    await expect(join({ resume })).rejects.toEqual(coded("SEAT_GONE"));
+    await expect(join({ resumeToken: resume })).rejects.toEqual(coded("SEAT_GONE"));
   }
   expect(told).toEqual({ room: [], ann: [], bob: [] });
 });
@@ -129,7 +129,7 @@ test("a reloaded page gets its seat, its position and the events that it missed"
     after = counted(client);
     client.on("correction", (state) => (position = state));
   };
-  const again = await join({ resume: client.resumeToken, listen });
+  const again = await join({ resumeToken: client.resumeToken, listen });
   again.client.send("count", { n: 1 });
   await until(() => up.length === 2 && after.length > 0 && position);
   expect([again.player, up, after, position.x]).toEqual([player, [0, 1], [1], 8]);
@@ -141,7 +141,7 @@ test("a deliberate close frees the seat at once, and its token with it", async (
   void client.close();
   await clock.advanceAsync(100);
   expect(told).toEqual({ room: ["CLOSED"], bob: ["leave"], ann: ["CLOSED"] });
-  await expect(join({ resume: client.resumeToken })).rejects.toEqual(coded("SEAT_GONE"));
+  await expect(join({ resumeToken: client.resumeToken })).rejects.toEqual(coded("SEAT_GONE"));
 });
 
 test.for([undefined, LANE])("events sent just before a close arrive (lane %j)", async (lane) => {
@@ -229,8 +229,27 @@ test("a second tab with the token replaces the first, which does not fight back"
   const { url } = await serve(context, { authenticate: ({ token }) => token });
   const first = await joinReal(context, url, { token: "ann" });
   const closed = closeOf(first);
-  const second = await joinReal(context, url, { resume: first.resumeToken });
+  const second = await joinReal(context, url, { resumeToken: first.resumeToken });
   expect([second.id, await closed]).toEqual([first.id, coded("REPLACED")]);
   await second.close();
-  await expect(connect(url, { resume: first.resumeToken })).rejects.toEqual(coded("SEAT_GONE"));
+  await expect(connect(url, { resumeToken: first.resumeToken })).rejects.toEqual(
+    coded("SEAT_GONE"),
+  );
+});
+
+test("the page before a reload cannot take the seat back", async () => {
+  const { join, until, clock } = await virtualGame({ game });
+  const before = await join();
+  let reason;
+  before.client.on("close", (error) => (reason = error));
+  before.route.offline = true;
+  before.route.cut();
+  const after = await join({ resumeToken: before.client.resumeToken });
+  before.route.offline = false;
+  await until(() => reason);
+  expect(reason).toEqual(coded("REPLACED"));
+
+  after.route.cut();
+  await clock.advanceAsync(2000);
+  expect([after.client.status, after.client.id]).toEqual(["connected", before.client.id]);
 });

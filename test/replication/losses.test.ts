@@ -103,7 +103,7 @@ test("an event waits for the lost spawn that it names", async () => {
 
 test("with more changes than the budget holds, nothing starves and priority counts", async () => {
   const { client, room, player, notices, run } = await joined({
-    limits: { maxBytesPerSecond: 16_384 },
+    limits: { maxSendBytesPerSecond: 16_384 },
   });
   const coins = Array.from({ length: 1000 }, () => room.spawn("coin"));
   room.setPriority(coins[999], 4);

@@ -209,3 +209,46 @@ test("wrong names, foreign entities and one entity too many are refused", async 
   room.spawn("coin");
   expect(() => room.spawn("coin")).toThrow(coded("TOO_MANY_ENTITIES"));
 });
+
+test("a state that was on its way does not undo the server's own", async () => {
+  const { join, clock } = await virtualGame({ game });
+  const { client, player } = await join({ socket: { delayMs: 50 } });
+  client.setState({ x: 2, y: 0, status: 0 });
+  clock.advance(20);
+  player.setState({ x: 500, y: 0, status: 0 });
+  clock.advance(500);
+  expect(player.state.x).toBe(500);
+  client.setState({ x: 2, y: 0, status: 0 });
+  clock.advance(500);
+  expect(player.state.x).toBe(2);
+});
+
+test("a check that answers with a promise refuses, and its rejection is reported", async () => {
+  const { join, clock, errors } = await virtualGame({ game });
+  const { client, room, player } = await join();
+  room.checkState(() => Promise.reject(new Error("late")));
+  client.setState({ x: 2, y: 0, status: 0 });
+  await clock.advanceAsync(300);
+  expect(player.state).toBeUndefined();
+  expect(errors).toEqual([coded("BAD_CALL"), new Error("late")]);
+});
+
+test("when a room closes, every player ends with the same world and no error", async () => {
+  const { join, clock } = await virtualGame({ game, roomCapacity: 3 });
+  const players = [await join(), await join(), await join()];
+  const { room } = players[0];
+  const told = [];
+  for (const { client } of players) {
+    room.spawn("hero", { owner: client.id });
+    for (const name of ["error", "close"]) client.on(name, ({ code }) => told.push([name, code]));
+  }
+  room.close();
+  clock.advance(300);
+  expect(players.map(({ client }) => client.entities.hero.size)).toEqual([3, 3, 3]);
+  expect(told).toEqual(Array(3).fill(["close", "ROOM_CLOSED"]));
+});
+
+test("listening for an event as if it were a notice is an error", async () => {
+  const { client, room } = await (await virtualGame({ game })).join();
+  for (const end of [client, room]) expect(() => end.on("chat", () => {})).toThrow(/onEvent/);
+});

@@ -120,6 +120,6 @@ export interface Client<G extends Game = Game> {
     entity: Entity,
     step: (entity: Writable<Entity>, input: InputOf<G>, seconds: number) => void,
   ): Prediction<Entity>;
-  /** Sends what still waits, and gives up the seat. */
+  /** Waits up to 5 s for its events to be acknowledged, then gives up the seat. */
   close(): Promise<void>;
 }

@@ -22,7 +22,7 @@ export async function connect<const G extends Game = Record<never, never>>(
   url: string,
   options: ConnectOptions<G> = {},
 ): Promise<Client<G>> {
-  const { game, room, token, resume, params = {} } = options;
+  const { game, room, token, resumeToken, params = {} } = options;
   const parts = partsOf(options);
   const schema = new Schema(game);
   const address = room === undefined ? `${url}` : pathOfRoom(`${url}`, checkRoomName(room));
@@ -38,7 +38,7 @@ export async function connect<const G extends Game = Record<never, never>>(
     knows: knownExtensions(!!options.datagrams),
     fingerprint: schema.fingerprint,
     params: writer.finish().slice(),
-    ...(resume ? seatOf(resume) : {}),
+    ...(resumeToken ? seatOf(resumeToken) : {}),
   };
   const offered = token ? [PLAIN_PROTOCOL, PLAIN_TOKEN_PREFIX + token] : [];
   const [socket, welcome] = await (isPlain

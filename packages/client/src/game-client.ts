@@ -1,4 +1,5 @@
 import {
+  checkNotice,
   Emitter,
   EventReceiver,
   EventSender,
@@ -29,6 +30,9 @@ const NUDGE = 0.015;
 const MAX_NUDGE = 0.5;
 /** Ticks that are later than this, as in a hidden tab, are left out. */
 const MAX_TICK_DEBT_MS = 250;
+
+const NOTICES =
+  "join leave away back playerState correction state spawn change despawn tick resource progress lane reconnecting reconnected error close";
 
 /** What `connect` returns. It joins the parts of a client. */
 export class GameClient implements Client {
@@ -73,7 +77,7 @@ export class GameClient implements Client {
       events: this.#events,
       outbox,
       report: this.#report,
-      isClosed: () => this.status === "closed",
+      isClosed: () => this.#line.isClosing,
     }));
     const downloads = (this.#downloads = new Downloads(settings, {
       notices,
@@ -148,6 +152,7 @@ export class GameClient implements Client {
   }
 
   on(name: keyof ClientNotices, listener: unknown): () => void {
+    checkNotice(name, NOTICES);
     if (name === "tick" && !this.#notices.has(name) && this.status !== "closed") this.#ticks.by(0);
     return (name === "error" ? this.#errors : this.#notices).on(name, listener as () => unknown);
   }
@@ -163,7 +168,7 @@ export class GameClient implements Client {
 
   send(name: string, event: unknown): void {
     const { schema, welcome, clock, options } = this.#settings;
-    if (this.status === "closed") throw new RaskError("CLOSED", "The client has closed.");
+    if (this.#line.isClosing) throw new RaskError("CLOSED", "The client has closed.");
     if (options.protocol === "plain")
       throw new RaskError("BAD_CALL", "A plain client has no events.");
     if (!this.#sender.add(encodeEvent(schema, name, event, welcome.maxMessageBytes), clock.now())) {
@@ -190,7 +195,7 @@ export class GameClient implements Client {
   }
 
   #tick(): void {
-    if (!this.#notices.has("tick")) return;
+    if (!this.#notices.has("tick") || this.#line.isClosing) return;
     const nowMs = this.#settings.clock.now();
     const nudge = Math.min(MAX_NUDGE, NUDGE * this.#mirror.inputSurplus);
     if (nowMs - this.#tickDueAt > MAX_TICK_DEBT_MS) this.#tickDueAt = nowMs;
@@ -203,7 +208,7 @@ export class GameClient implements Client {
     if (this.status !== "closed") return this.#notices.emit("reconnecting", cause);
     this.#ticks.stop();
     this.#downloads.end(cause);
-    if (cause.code !== "CLOSED") this.#errors.emit("error", cause);
+    if (!/CLOSED|KICKED|SHUTDOWN/.test(cause.code)) this.#errors.emit("error", cause);
     this.#notices.emit("close", cause);
   }
 }

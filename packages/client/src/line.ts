@@ -19,6 +19,8 @@ export interface LineHost extends Omit<SessionHost, "receiveDatagram" | "laneCha
 const THROTTLED_MS = 50;
 /** How soon to look again when something waits for the budget or the pace. */
 const RETRY_MS = 8;
+/** How long a close waits for its events to be acknowledged, and then for the socket. */
+const LINGER_MS = 5000;
 const CLOSE_MS = 2000;
 
 /** A client's line to its seat: one session after another, until it is closed. */
@@ -70,22 +72,38 @@ export class Line {
     }
   }
 
+  get isClosing(): boolean {
+    return !!this.#closing || this.status === "closed";
+  }
+
   close(): Promise<void> {
     return (this.#closing ??= new Promise((resolve) => {
       const { clock } = this.#settings;
-      const reason = new RaskError("CLOSED", "The client has closed.");
-      const [session, socket] = [this.#session, this.#socket];
-      const finish = (): void => {
-        if (session && !session.drain(clock.now())) return void clock.schedule(RETRY_MS, finish);
-        session?.close?.();
-        socket.close(reason);
-        void socket.closed.then(clock.schedule(CLOSE_MS, resolve)).then(resolve);
+      const deadline = clock.now() + LINGER_MS;
+      // A server that is sent too much leaves packets unread, so sending once is not enough.
+      const linger = (): void => {
+        const waits = this.#session && !this.#host.sender.isAllAcknowledged;
+        if (waits && clock.now() < deadline) clock.schedule(RETRY_MS, linger);
+        else this.#hangUp(resolve);
       };
-      this.#session = undefined;
-      socket.listen(undefined);
-      finish();
-      this.#ended(reason);
+      linger();
     }));
+  }
+
+  #hangUp(done: () => void): void {
+    const { clock } = this.#settings;
+    const reason = new RaskError("CLOSED", "The client has closed.");
+    const [session, socket] = [this.#session, this.#socket];
+    const finish = (): void => {
+      if (session && !session.drain(clock.now())) return void clock.schedule(RETRY_MS, finish);
+      session?.close?.();
+      socket.close(reason);
+      void socket.closed.then(clock.schedule(CLOSE_MS, done)).then(done);
+    };
+    this.#session = undefined;
+    socket.listen(undefined);
+    finish();
+    this.#ended(reason);
   }
 
   #sessionOn(socket: Socket, welcome: Welcome): Session {

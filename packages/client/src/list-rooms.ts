@@ -6,11 +6,14 @@ import {
   TO_LIST,
 } from "@rask/connection/internal";
 import { dial } from "./dial.ts";
-import type { DialOptions } from "./options.ts";
+import type { ListRoomsOptions } from "./options.ts";
 import { partsOf } from "./socket.ts";
 
 /** The rooms that are not hidden, on all servers of a cluster: at most 1,000. */
-export async function listRooms(url: string, options: DialOptions = {}): Promise<RoomListing[]> {
+export async function listRooms(
+  url: string,
+  options: ListRoomsOptions = {},
+): Promise<RoomListing[]> {
   const [socket, rooms] = await dial(partsOf(options), url, { purpose: TO_LIST }, ROOMS);
   socket.close(new RaskError("CLOSED", ""));
   try {

@@ -150,7 +150,7 @@ export class Mirror {
       }
     } else if (handle.corrections && fields.includes("corrections")) {
       const { x, y, status } = handle as unknown as PlayerState;
-      outbox.stateOverruled();
+      outbox.corrected(handle.corrections as number);
       notices.emit("correction", { x, y, status });
     }
   }

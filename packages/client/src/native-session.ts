@@ -60,7 +60,7 @@ export class NativeSession implements Session {
         sendIntervalMs: tickMs,
         silenceMs,
         ackWindow: 1024,
-        maxBytesPerSecond: 2 ** 18,
+        maxSendBytesPerSecond: 2 ** 18,
         pace: this.#pace,
       },
       {

@@ -16,7 +16,7 @@ export interface WebSocketLike {
 
 export type WebSocketClass = new (url: string, protocols: string[]) => WebSocketLike;
 
-export interface DialOptions {
+export interface ListRoomsOptions {
   /** For the server's `authenticate`. It is never put in a URL. */
   token?: string;
   /** Only rooms whose metadata has all these values. */
@@ -28,14 +28,14 @@ export interface DialOptions {
   clock?: Clock;
 }
 
-export interface ConnectOptions<G extends Game = Game> extends DialOptions {
+export interface ConnectOptions<G extends Game = Game> extends ListRoomsOptions {
   /** The result of `defineGame`. The server must have the same. */
   game?: G;
   /** Without it: the room that the URL's path names, or else any free seat. */
   room?: string;
   params?: Partial<ParamsOf<G>>;
   /** An earlier client's `resumeToken`, to take its seat after a reload. */
-  resume?: string;
+  resumeToken?: string;
   /** Whether to resume by itself when the connection drops. Default true. */
   reconnect?: boolean;
   /** The names of the resources to load at once. Default: all. */

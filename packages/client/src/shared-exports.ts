@@ -20,6 +20,6 @@ export {
   type ReceivedEntity,
 } from "@rask/replication";
 export type { Client, ClientNotices, Prediction } from "./client.ts";
-export type { ConnectOptions, DialOptions, WebSocketClass, WebSocketLike } from "./options.ts";
+export type { ConnectOptions, ListRoomsOptions, WebSocketClass, WebSocketLike } from "./options.ts";
 export { type Character, unpackCharacter } from "./resources/character.ts";
 export type { Progress, Resource, ResourceCache, ResourceInfo } from "./resources/resource.ts";

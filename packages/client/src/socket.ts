@@ -17,16 +17,16 @@ import {
   encodeInto,
   type Message,
 } from "@rask/protocol-codec";
-import type { DialOptions, WebSocketLike } from "./options.ts";
+import type { ListRoomsOptions, WebSocketLike } from "./options.ts";
 
 /** The options with their defaults filled in. */
 export interface Parts {
-  readonly options: DialOptions;
+  readonly options: ListRoomsOptions;
   readonly wire: Wire;
   readonly clock: Clock;
 }
 
-export function partsOf(options: DialOptions): Parts {
+export function partsOf(options: ListRoomsOptions): Parts {
   const codec = options.codec ?? { encode, encodeInto, encodedLength, decode };
   const clock = options.clock ?? clockOf<ReturnType<typeof setTimeout>>(globalThis);
   return { options, clock, wire: new Wire(codec, BitReader, BitWriter) };

@@ -16,7 +16,7 @@ test("a server that never answers is unreachable after timeoutMs", async (contex
 test.for([
   ["no URL", {}, "BAD_OPTION"],
   ["ws://127.0.0.1:1", { room: ".." }, "BAD_ROOM_NAME"],
-  ["ws://127.0.0.1:1", { resume: "stale" }, "SEAT_GONE"],
+  ["ws://127.0.0.1:1", { resumeToken: "stale" }, "SEAT_GONE"],
   ["ws://127.0.0.1:1", { protocol: "plain", token: "two words" }, "BAD_OPTION"],
 ])("%s with %o is refused before anything is sent", async ([url, options, code]) => {
   await expect(connect(url, options)).rejects.toEqual(coded(code));

@@ -1,3 +1,11 @@
+import { RaskError } from "./rask-error.ts";
+
+/** A listener for a misspelt notice, or for one of the game's events, would never be called. */
+export function checkNotice<Name extends string>(name: Name, known: string): Name {
+  if (known.split(" ").includes(name)) return name;
+  throw new RaskError("BAD_CALL", `"${name}" is no notice. For the game's events use onEvent.`);
+}
+
 type Listener = (...args: never) => unknown;
 
 /** Runs game code. What it throws, or its promise rejects with, is reported and goes no further. */

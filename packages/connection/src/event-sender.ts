@@ -46,6 +46,10 @@ export class EventSender {
     this.#maxBacklogBytes = maxBacklogBytes;
   }
 
+  get isAllAcknowledged(): boolean {
+    return this.#backlogBytes === 0;
+  }
+
   /** False if a reliable event does not fit the backlog. An unreliable one is then dropped. */
   add(event: OutgoingEvent, nowMs: number): boolean {
     const { bytes, reliable, refs } = event;

@@ -1,7 +1,7 @@
 export * from "./index.ts";
 export { clockOf } from "./clock.ts";
 export { closeCodeOf, closeReasonOf, errorOfClose, isResumable } from "./close-codes.ts";
-export { Emitter, guarded } from "./emitter.ts";
+export { checkNotice, Emitter, guarded } from "./emitter.ts";
 export { EventReceiver } from "./event-receiver.ts";
 export { EventSender } from "./event-sender.ts";
 export { Link } from "./link.ts";

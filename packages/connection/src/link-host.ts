@@ -48,7 +48,7 @@ export interface LinkOptions {
   readonly sendIntervalMs: number;
   readonly silenceMs: number;
   readonly ackWindow: number;
-  readonly maxBytesPerSecond: number;
+  readonly maxSendBytesPerSecond: number;
   /** One token a tracked packet, for an end whose peer limits its rate. */
   readonly pace?: TokenBucket;
 }

@@ -14,7 +14,7 @@ export interface Flight {
 
 export interface WindowOptions {
   readonly stats: LinkStats;
-  readonly maxBytesPerSecond: number;
+  readonly maxSendBytesPerSecond: number;
   /** With this many packets beyond the newest acknowledgement, only probes are sent. */
   readonly maxUnacked: number;
   readonly sendIntervalMs: number;
@@ -42,7 +42,7 @@ export class SendWindow {
   readonly #maxUnacked: number;
   readonly #stats: LinkStats;
   readonly #budget: TokenBucket;
-  readonly #maxBytesPerSecond: number;
+  readonly #maxSendBytesPerSecond: number;
   readonly #intervalMs: number;
   #sentBytes: number = 0;
   #ackedBytes: number = 0;
@@ -57,16 +57,16 @@ export class SendWindow {
   #periodStartByte: number = 0;
 
   constructor(
-    { stats, maxBytesPerSecond, maxUnacked, sendIntervalMs }: WindowOptions,
+    { stats, maxSendBytesPerSecond, maxUnacked, sendIntervalMs }: WindowOptions,
     nowMs: number,
   ) {
     this.#maxUnacked = maxUnacked;
     this.#stats = stats;
-    this.#maxBytesPerSecond = maxBytesPerSecond;
+    this.#maxSendBytesPerSecond = maxSendBytesPerSecond;
     this.#intervalMs = sendIntervalMs;
     this.#budget = new TokenBucket(0, Infinity, nowMs);
     this.#bestSince = this.#periodStart = nowMs;
-    this.#setRate(maxBytesPerSecond);
+    this.#setRate(maxSendBytesPerSecond);
   }
 
   get isFull(): boolean {
@@ -130,7 +130,7 @@ export class SendWindow {
   }
 
   #adapt(nowMs: number): void {
-    const max = this.#maxBytesPerSecond;
+    const max = this.#maxSendBytesPerSecond;
     const rate = this.#budget.perSecond;
     const used = ((this.#sentBytes - this.#periodStartByte) * 1000) / (nowMs - this.#periodStart);
     if (this.#least > Math.min(this.#best, this.#bestBefore) + QUEUE_MS) {
@@ -152,7 +152,7 @@ export class SendWindow {
 
   #setRate(bytesPerSecond: number): void {
     const budget = this.#budget;
-    budget.perSecond = Math.round(Math.min(bytesPerSecond, this.#maxBytesPerSecond));
+    budget.perSecond = Math.round(Math.min(bytesPerSecond, this.#maxSendBytesPerSecond));
     budget.burst = (budget.perSecond * 2 * this.#intervalMs) / 1000;
     this.#stats.budgetBytesPerSecond = budget.perSecond;
   }

@@ -20,6 +20,9 @@ export class Outbox {
   readonly #maxInputs: number;
   #state: unknown[] | undefined;
   #jumps: number = 0;
+  /** The server's count of corrections: as last heard, and as it stood when the state was set. */
+  #corrections: number = 0;
+  #correctionsAtSet: number = 0;
   #newestWithState: OutboxReceipt | undefined;
   #inputCount: number = 0;
   #sentInput: number = 0;
@@ -33,14 +36,16 @@ export class Outbox {
   setState({ x, y, status }: PlayerState, teleport: boolean = false): void {
     const $jumps = (this.#jumps + +teleport) % 16;
     const state = this.#schema.types[PLAYER_TYPE]!.store({ x, y, status, $jumps }, true);
+    // After a correction the server holds another state, so even the same one again is news.
+    this.stateUnsent ||= this.#correctionsAtSet !== this.#corrections;
     this.stateUnsent ||= state.some((value, at) => value !== this.#state?.[at]);
     this.#state = state;
     this.#jumps = $jumps;
+    this.#correctionsAtSet = this.#corrections;
   }
 
-  /** The server holds another state now, so the next one is news even if it is the same again. */
-  stateOverruled(): void {
-    if (!this.stateUnsent) this.#state = this.#newestWithState = undefined;
+  corrected(corrections: number): void {
+    this.#corrections = corrections;
   }
 
   /** The unsent state, for a protocol without packets. */
@@ -61,7 +66,8 @@ export class Outbox {
   write(writer: BitWriter, limitBits: number): OutboxReceipt {
     const state = this.stateUnsent ? this.#state : undefined;
     const inputs = this.inputs.filter(({ number }) => number > this.#ackedInput);
-    const count = writeUplink(writer, this.#schema, { state, inputs }, limitBits);
+    const corrections = this.#correctionsAtSet;
+    const count = writeUplink(writer, this.#schema, { state, corrections, inputs }, limitBits);
     const receipt = { lastInput: inputs[count - 1]?.number ?? 0 };
     if (state) this.#newestWithState = receipt;
     this.#sentInput = receipt.lastInput;

@@ -17,6 +17,8 @@ export interface Input {
 
 export interface Uplink {
   readonly state: readonly unknown[] | undefined;
+  /** How many corrections the player knew of when it set the state. */
+  readonly corrections: number;
   readonly inputs: readonly Input[];
 }
 
@@ -24,11 +26,14 @@ export interface Uplink {
 export function writeUplink(
   writer: BitWriter,
   schema: Schema,
-  { state, inputs }: Uplink,
+  { state, corrections, inputs }: Uplink,
   limitBits: number,
 ): number {
   writer.bool(!!state);
-  if (state) schema.types[PLAYER_TYPE]!.write(writer, state);
+  if (state) {
+    schema.types[PLAYER_TYPE]!.write(writer, state);
+    writer.varUint(corrections);
+  }
   const shape: Shape | undefined = schema.input;
   if (!shape) return 0;
 
@@ -49,6 +54,7 @@ export function writeUplink(
 
 export function readUplink(reader: BitReader, schema: Schema): Uplink {
   const state = reader.bool() ? schema.types[PLAYER_TYPE]!.read(reader) : undefined;
+  const corrections = state ? reader.varUint() : 0;
   const inputs: Input[] = [];
   for (let number = 0, view = 0; schema.input && reader.bool();) {
     number = inputs.length === 0 ? reader.varUint() : Math.min(number + 1, Number.MAX_SAFE_INTEGER);
@@ -59,5 +65,5 @@ export function readUplink(reader: BitReader, schema: Schema): Uplink {
       values: schema.input.read(reader),
     });
   }
-  return { state, inputs };
+  return { state, corrections, inputs };
 }

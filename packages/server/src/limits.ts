@@ -12,7 +12,7 @@ export interface Limits extends Partial<ResourceLimits> {
   /** Unsent data for one client, present or away, besides the resource under way. Default 1 MiB. */
   maxBacklogBytes: number;
   /** The ceiling of each client's budget for state and events. Default 256 KiB. */
-  maxBytesPerSecond: number;
+  maxSendBytesPerSecond: number;
   /** From connecting to having a seat, `authenticate` included. Default 5 s. */
   handshakeMs: number;
   /** Default 15 s. */
@@ -41,7 +41,7 @@ const RANGES: Record<OwnLimit, [initial: number, min: number, max?: number]> = {
   messagesPerSecond: [300, 5],
   messageBurst: [3000, 10],
   maxBacklogBytes: [1024 * 1024, 1100],
-  maxBytesPerSecond: [256 * 1024, 256],
+  maxSendBytesPerSecond: [256 * 1024, 256],
   handshakeMs: [5000, 1],
   silenceMs: [15_000, 1],
   resumeMs: [30_000, 0],

@@ -24,7 +24,7 @@ type Refusal = undefined | null | false;
 export interface ServerOptions<G extends Game = Game, User = unknown> {
   /** The result of `defineGame`. Clients must have the same. */
   game?: G;
-  /** Called for each new room, before its first player joins. */
+  /** Called for each new room, before its first player joins. A promise is not awaited. */
   onRoom?(room: Room<G, User>): unknown;
   /** A folder of textures, sounds and characters to deliver to every client. */
   resources?: string;

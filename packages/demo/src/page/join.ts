@@ -24,10 +24,12 @@ export async function join(network: Network, query: URLSearchParams): Promise<Cl
   const key = `seat ${room ?? ""}`;
   const resume = storage()?.getItem(key) ?? undefined;
   storage()?.removeItem(key);
-  const client = await connect(url, { ...options, resume }).catch((error: RaskError) => {
-    if (resume && error.code !== "UNREACHABLE") return connect(url, options);
-    throw error;
-  });
+  const client = await connect(url, { ...options, resumeToken: resume }).catch(
+    (error: RaskError) => {
+      if (resume && error.code !== "UNREACHABLE") return connect(url, options);
+      throw error;
+    },
+  );
   addEventListener("pagehide", () => storage()?.setItem(key, client.resumeToken));
   return client;
 }

@@ -132,11 +132,7 @@ export class Handshake implements Reader {
     const seat = room?.seatOf(hello.secret);
     if (seat) {
       const restart = hello.purpose === TO_RESTART;
-      // An attempt that the client gave up on can arrive late, and must not replace a later one.
-      if (!restart && hello.attempt <= seat.attempt) {
-        throw new RaskError("TIMEOUT", "A later attempt has resumed the seat.");
-      }
-      seat.attempt = restart ? 0 : hello.attempt;
+      seat.key.turn(hello.secret, hello.attempt, restart);
       this.finish();
       seat.resume(restart, () => {
         return new NativeSession(this.#context, this.#connection, seat, hello);

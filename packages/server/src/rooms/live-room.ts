@@ -1,4 +1,10 @@
-import { asRaskError, Emitter, RaskError, type RoomMetadata } from "@rask/connection/internal";
+import {
+  asRaskError,
+  checkNotice,
+  Emitter,
+  RaskError,
+  type RoomMetadata,
+} from "@rask/connection/internal";
 import {
   type EncodedEvent,
   encodeEvent,
@@ -16,6 +22,8 @@ import { interestOf } from "./room-interest.ts";
 import { RoomTimers } from "./room-timers.ts";
 import type { Player, Room, RoomInterest, RoomNotices, StateCheck } from "./room.ts";
 import { type Occupant, Seat } from "./seat.ts";
+
+const NOTICES = "tick join leave away back close";
 
 /** A running room. Game code sees it through the narrower `Room`. */
 export class LiveRoom implements Room {
@@ -96,7 +104,7 @@ export class LiveRoom implements Room {
     this.#set({ hidden: !!hidden });
   }
 
-  on: Room["on"] = (name, listener) => this.notices.on(name, listener);
+  on: Room["on"] = (name, listener) => this.notices.on(checkNotice(name, NOTICES), listener);
 
   onEvent(name: string, listener: (event: never, player: Player) => unknown): () => void {
     this.#context.schema.event(name);
@@ -165,7 +173,7 @@ export class LiveRoom implements Room {
   }
 
   seatOf(secret: string): Seat | undefined {
-    return [...this.players.values()].find((seat) => seat.hasSecret(secret));
+    return [...this.players.values()].find((seat) => !seat.plain && seat.key.fits(secret));
   }
 
   /** Makes a seat, or throws why not. `admit` must follow at once. */
@@ -197,7 +205,10 @@ export class LiveRoom implements Room {
   end(error: RaskError): void {
     if (!this.isOpen) return;
     this.isOpen = false;
-    for (const seat of [...this.players.values()]) seat.leave(error);
+    // All get the same last world, before any `leave` listener or despawn changes it.
+    const seats = [...this.players.values()];
+    for (const seat of seats) seat.sendAway(error);
+    for (const seat of seats) seat.vacate(error);
     this.notices.emit("close");
     this.#timers.clear();
     this.#changed(this);

@@ -1,4 +1,4 @@
-import { guarded } from "@rask/connection/internal";
+import { guarded, RaskError } from "@rask/connection/internal";
 import type { PlayerState } from "@rask/replication";
 import { type EntityRecord, PLAYER_TYPE, SEAT_TYPE, type Shape } from "@rask/replication/internal";
 import type { LiveRoom } from "./live-room.ts";
@@ -11,6 +11,8 @@ export class OwnState {
   readonly #player: Player;
   readonly #seat: EntityRecord;
   readonly #shape: Shape;
+  /** The correction that game code set, until a claim shows that the player has heard of it. */
+  #awaited: number | undefined;
 
   constructor(room: LiveRoom, player: Player) {
     this.#room = room;
@@ -29,11 +31,25 @@ export class OwnState {
 
   /** A plain client's state. */
   receiveFields(state: PlayerState): void {
-    this.receive(this.#valuesOf(state));
+    this.#receive(this.#valuesOf(state));
+  }
+
+  /** A native client's state, which it set when it knew of so many corrections. */
+  receiveClaim(values: readonly unknown[], corrections: number): void {
+    // A claim that was already on its way must not undo a respawn. The count wraps at 16 bits.
+    if (this.#awaited !== undefined && (corrections - this.#awaited) << 16 < 0) return;
+    this.#awaited = undefined;
+    this.#receive(values);
+  }
+
+  /** A page that has reloaded is told where its player stands. */
+  restart(): void {
+    this.#awaited = undefined;
+    if (this.record) this.#tell();
   }
 
   /** A state from the player, which the room's check may refuse or correct. */
-  receive(values: readonly unknown[]): void {
+  #receive(values: readonly unknown[]): void {
     const { stateCheck, report } = this.#room;
     if (!this.#seat.alive) return;
     if (!stateCheck) return this.#store(values);
@@ -42,6 +58,10 @@ export class OwnState {
     const allowed = guarded(report, () => {
       const claim = this.#shape.toFields(values) as unknown as PlayerState;
       const verdict = stateCheck(claim, this.#player) ?? true;
+      if (verdict instanceof Promise) {
+        verdict.catch(report);
+        throw new RaskError("BAD_CALL", "checkState must answer at once, not with a promise.");
+      }
       return verdict && this.#valuesOf(verdict === true ? claim : verdict, values);
     });
     if (!this.#seat.alive) return;
@@ -52,6 +72,7 @@ export class OwnState {
   overrule(state: PlayerState): void {
     this.#store(this.#valuesOf(state));
     this.#tell();
+    this.#awaited = this.#seat.handle.corrections as number;
   }
 
   #valuesOf(

@@ -1,4 +1,3 @@
-import { randomBytes, timingSafeEqual } from "node:crypto";
 import {
   EventReceiver,
   EventSender,
@@ -23,6 +22,7 @@ import type { Session } from "../sessions/session.ts";
 import type { LiveRoom } from "./live-room.ts";
 import { OwnState } from "./own-state.ts";
 import type { Player } from "./room.ts";
+import { SeatKey } from "./seat-key.ts";
 
 const SWEEP_TICKS = 32;
 
@@ -44,14 +44,12 @@ export class Seat implements Player {
   readonly sender: EventSender;
   readonly receiver: EventReceiver;
   readonly relayBudget: RelayBudget;
+  readonly key: SeatKey = new SeatKey();
   inputs: InputBuffer | undefined;
   view: View;
   session: Session | undefined;
   isGone: boolean = false;
-  /** The number of the client's last attempt to resume that got through. */
-  attempt: number = 0;
   readonly #context: Context;
-  readonly #secret: string = randomBytes(18).toString("base64url");
   #keptUntil: number = Infinity;
   #overflowed: boolean = false;
 
@@ -82,10 +80,6 @@ export class Seat implements Player {
     return this.session?.lane ?? "websocket";
   }
 
-  get secret(): string {
-    return this.#secret;
-  }
-
   send(name: string, event: unknown): void {
     this.queue(this.room.encode(name, event));
   }
@@ -100,13 +94,9 @@ export class Seat implements Player {
   }
 
   kick(reason: string = "The player was removed from the room."): void {
-    this.leave(new RaskError("KICKED", String(reason)));
-  }
-
-  hasSecret(secret: string): boolean {
-    if (this.plain || secret.length !== this.#secret.length) return false;
-    const [given, own] = [Buffer.from(secret), Buffer.from(this.#secret)];
-    return given.length === own.length && timingSafeEqual(given, own);
+    const error = new RaskError("KICKED", String(reason));
+    this.sendAway(error);
+    this.vacate(error);
   }
 
   /** After an event is refused, no later one is taken, so that the player never sees a gap. */
@@ -133,7 +123,7 @@ export class Seat implements Player {
       this.view.close();
       this.view = this.#startView();
       this.receiver.resume(0);
-      if (this.state) this.own.overrule(this.state);
+      this.own.restart();
     }
     this.session = makeSession();
     this.own.setAway(false);
@@ -154,7 +144,7 @@ export class Seat implements Player {
   /** The connection has ended or must end. The seat is kept if the network is to blame. */
   fail(error: RaskError): void {
     const { limits, clock } = this.#context;
-    if (this.plain || limits.resumeMs === 0 || !isResumable(error)) return this.#vacate(error);
+    if (this.plain || limits.resumeMs === 0 || !isResumable(error)) return this.vacate(error);
     if (this.isGone) return;
     this.#detach(error);
     this.#keptUntil = clock.now() + limits.resumeMs;
@@ -162,13 +152,13 @@ export class Seat implements Player {
     this.room.notices.emit("away", this);
   }
 
-  /** The server's own decision, so the player still gets the events that were sent before it. */
-  leave(error: RaskError): void {
+  /** The server's own decision, so the player still gets the state and events from before it. */
+  sendAway(error: RaskError): void {
     this.session?.drain?.();
-    this.#vacate(error);
+    this.#detach(error);
   }
 
-  #vacate(error: RaskError): void {
+  vacate(error: RaskError): void {
     if (this.isGone) return;
     const { counters } = this.#context;
     this.isGone = true;

@@ -51,7 +51,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
         sendIntervalMs: 1000 / sendRate,
         silenceMs: limits.silenceMs,
         ackWindow: limits.ackWindow,
-        maxBytesPerSecond: limits.maxBytesPerSecond,
+        maxSendBytesPerSecond: limits.maxSendBytesPerSecond,
       },
       this,
     );
@@ -63,7 +63,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
       knows: knownExtensions(!!context.options.datagrams),
       player: seat.id,
       room: room.name,
-      secret: seat.secret,
+      secret: seat.key.secret,
       received: receiver.received,
       firstFragment: sender.resume(hello.received),
       tick: room.tick,
@@ -179,7 +179,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
     const events = encoded.map((bytes) => decodeEvent(this.#context.schema, bytes));
     if (uplink) {
       for (const input of uplink.inputs) seat.inputs!.add(input);
-      if (uplink.state) seat.own.receive(uplink.state);
+      if (uplink.state) seat.own.receiveClaim(uplink.state, uplink.corrections);
     }
     if (events.length > 0) seat.speak(events);
   }

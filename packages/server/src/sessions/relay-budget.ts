@@ -15,8 +15,8 @@ export class RelayBudget {
   /** What the events in hand have queued so far, for each listener. */
   readonly #queued: Map<object, number> = new Map();
 
-  constructor({ maxBytesPerSecond, maxBacklogBytes }: Limits, nowMs: number) {
-    this.#bucket = new TokenBucket(maxBytesPerSecond / 2, maxBacklogBytes / 2, nowMs);
+  constructor({ maxSendBytesPerSecond, maxBacklogBytes }: Limits, nowMs: number) {
+    this.#bucket = new TokenBucket(maxSendBytesPerSecond / 2, maxBacklogBytes / 2, nowMs);
     // Joining anew must not be a way to a full budget.
     this.#bucket.tokens /= 4;
   }
