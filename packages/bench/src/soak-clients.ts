@@ -31,11 +31,15 @@ export class SoakClients {
   readonly closes: string[] = [];
   cuts: number = 0;
   resumes: number = 0;
-  away: number = 0;
   statesSet: number = 0;
   statesSeen: number = 0;
   finished: boolean = false;
   readonly #sockets: FragileSocket[] = [];
+  readonly #away: Set<number> = new Set();
+
+  get away(): number {
+    return this.#away.size;
+  }
 
   async join(url: string, count: number): Promise<void> {
     let next = 0;
@@ -46,7 +50,8 @@ export class SoakClients {
   }
 
   cut(index: number, unnoticedMs: number): void {
-    if (this.#sockets[index]!.cut(unnoticedMs)) this.cuts++;
+    // A cut in the middle of a resume belongs to the cut before it: one resume ends both.
+    if (this.#sockets[index]!.cut(unnoticedMs) && !this.#away.has(index)) this.cuts++;
   }
 
   async #join(url: string, index: number): Promise<void> {
@@ -61,9 +66,9 @@ export class SoakClients {
     let [ticks, sent, received] = [0, 0, 0];
     client.onEvent("count", ({ number }) => (received = this.events.receive(number, received)));
     client.on("playerState", () => this.statesSeen++);
-    client.on("reconnecting", () => this.away++);
+    client.on("reconnecting", () => this.#away.add(index));
     client.on("reconnected", () => {
-      this.away--;
+      this.#away.delete(index);
       this.resumes++;
     });
     client.on("close", ({ code, message }) => this.closes.push(`${code}: ${message}`));
