@@ -30,6 +30,11 @@ const MAX_UNRELIABLE_BYTES = 1000;
 /** An unreliable event that could not be sent for this long is dropped. */
 const UNRELIABLE_LIFE_MS = 1000;
 
+/** What an event counts for in a backlog. */
+export function backlogCostOf({ length }: Uint8Array): number {
+  return length + Math.ceil(length / FRAGMENT_BYTES) * BOOKKEEPING_BYTES;
+}
+
 /** The events for one peer. It outlives a connection, so that a resume loses none. */
 export class EventSender {
   readonly #maxBacklogBytes: number;
@@ -54,7 +59,7 @@ export class EventSender {
   add(event: OutgoingEvent, nowMs: number): boolean {
     const { bytes, reliable, refs } = event;
     const count = Math.ceil(bytes.length / FRAGMENT_BYTES);
-    const cost = bytes.length + count * BOOKKEEPING_BYTES;
+    const cost = backlogCostOf(bytes);
     // What may be dropped gets half of the backlog, and never keeps out what may not.
     if (!reliable) {
       this.expire(nowMs);

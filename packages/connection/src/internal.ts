@@ -3,7 +3,7 @@ export { clockOf } from "./clock.ts";
 export { closeCodeOf, closeReasonOf, errorOfClose, isResumable } from "./close-codes.ts";
 export { checkNotice, Emitter, guarded } from "./emitter.ts";
 export { EventReceiver } from "./event-receiver.ts";
-export { EventSender } from "./event-sender.ts";
+export { backlogCostOf, EventSender } from "./event-sender.ts";
 export { Link } from "./link.ts";
 export type { LinkHost } from "./link-host.ts";
 export { newLinkStats } from "./link-stats.ts";

@@ -5,7 +5,7 @@ import { FrameUpdates } from "./frame-updates.ts";
 import { GameError } from "./game-error.ts";
 import type { Interest } from "./interest.ts";
 import { PLAYER_TYPE, type Schema, STATE_TYPE } from "./schema.ts";
-import type { Fields, Shape } from "./shape.ts";
+import type { Fields } from "./shape.ts";
 import { Timeline } from "./timeline.ts";
 import type { View } from "./view.ts";
 
@@ -189,7 +189,7 @@ export class World implements ChangeLog {
 
   /** A copy of the entity as clients drew it at a tick, which may have a fraction. */
   rewind(record: EntityRecord, tick: number): Fields {
-    const shape: Shape = record.shape;
+    const { shape } = record;
     const values = record.history?.at(shape, tick) ?? record.values;
     return { ...shape.toFields(values), id: record.id, owner: record.owner };
   }

@@ -3,7 +3,7 @@ import type { Context } from "./pieces.ts";
 export const TURN = 2 * Math.PI;
 export const INK = "#1b2148";
 export const SHADOW = "#32408c3d";
-export const FONT = "ui-rounded, system-ui, sans-serif";
+const FONT = "ui-rounded, system-ui, sans-serif";
 
 export function oval(
   context: Context,

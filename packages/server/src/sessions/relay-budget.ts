@@ -1,9 +1,6 @@
-import { TokenBucket } from "@rask/connection/internal";
+import { backlogCostOf, TokenBucket } from "@rask/connection/internal";
 import type { EncodedEvent } from "@rask/replication/internal";
 import type { Limits } from "../limits.ts";
-
-/** A backlog counts this much more for each 256 bytes of an event that it holds. */
-const BOOKKEEPING_BYTES = 32;
 
 /**
  * How much one player's events may make game code queue for any other player. Without it, a client
@@ -28,8 +25,7 @@ export class RelayBudget {
   /** An unreliable event is free, since a full backlog drops it. */
   count(listener: object, { bytes, reliable }: EncodedEvent): void {
     if (!reliable) return;
-    const cost = bytes.length + Math.ceil(bytes.length / 256) * BOOKKEEPING_BYTES;
-    this.#queued.set(listener, (this.#queued.get(listener) ?? 0) + cost);
+    this.#queued.set(listener, (this.#queued.get(listener) ?? 0) + backlogCostOf(bytes));
   }
 
   /** Pays for the listener who was given the most. */
