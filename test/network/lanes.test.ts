@@ -1,4 +1,5 @@
-import { LANE } from "@rask/connection/internal";
+import { COPY, LANE } from "@rask/connection/internal";
+import { encode } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { webrtc as clientWebrtc } from "../../packages/webrtc/src/client.ts";
 import { webrtc } from "../../packages/webrtc/src/server.ts";
@@ -43,6 +44,7 @@ async function sendOnLane(context, url, datagrams) {
 test.for([
   ["noise", Uint8Array.of(1, 2, 3)],
   ["a message that is no packet", hello()],
+  ["a copy of nothing", encode({ opcode: 255, extOpcode: COPY, payload: new Uint8Array(12) })],
   ["an oversized packet", Buffer.concat([packet(1, () => {}), Buffer.alloc(2000)])],
 ])("%s on the lane costs only that client", async ([, datagram], context) => {
   const { url, expectPlaysOn } = await roomWithLanes(context);

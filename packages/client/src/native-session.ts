@@ -1,10 +1,11 @@
 import {
+  COPY,
   CREDIT,
+  isTracked,
   LANE,
   type LaneName,
   Link,
   MANIFEST,
-  PACKET,
   PIECE,
   RaskError,
   REQUEST,
@@ -53,6 +54,7 @@ export class NativeSession implements Session {
         clock,
         datagrams: welcome.knows.includes(LANE.extOpcode) ? options.datagrams : undefined,
         opensLanes: true,
+        sendsCopies: welcome.knows.includes(COPY),
         sender,
         receiver,
         stats,
@@ -87,13 +89,13 @@ export class NativeSession implements Session {
   }
 
   receive(message: Message, onLane: boolean, nowMs: number): void {
-    if (message.opcode !== 255 || (onLane && message.extOpcode !== PACKET)) {
+    if (message.opcode !== 255 || (onLane && !isTracked(message.extOpcode))) {
       throw new RaskError("BAD_MESSAGE", "The server sent a message out of place.");
     }
     const { wire } = this.#settings;
     const { downloads } = this.#host;
     const { extOpcode, payload } = message;
-    if (extOpcode === PACKET || extOpcode === LANE.extOpcode) {
+    if (isTracked(extOpcode) || extOpcode === LANE.extOpcode) {
       this.#link.receive(message, onLane, nowMs);
     } else if (extOpcode === MANIFEST.extOpcode) {
       downloads.updateManifest(wire.unpack(MANIFEST, payload)[0], !this.#hasManifest);

@@ -41,6 +41,8 @@ export interface LinkOptions {
   readonly clock: Clock;
   readonly datagrams: DatagramTransport | undefined;
   readonly opensLanes: boolean;
+  /** Only to a peer that knows COPY. */
+  readonly sendsCopies: boolean;
   readonly sender: EventSender;
   readonly receiver: EventReceiver;
   readonly stats: LinkStats;

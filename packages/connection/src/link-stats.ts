@@ -10,6 +10,8 @@ export interface LinkStats {
   packetsLost: number;
   /** Lost packets that held state or events, which were made up for with the newest values. */
   repairs: number;
+  /** Small packets that were sent twice, because the datagram lane was losing some. */
+  copies: number;
   /** Of tracked packets, on both lanes. Resources are not counted. */
   bytesSent: number;
   bytesReceived: number;
@@ -25,6 +27,7 @@ export function newLinkStats(): LinkStats {
     packetsArrived: 0,
     packetsLost: 0,
     repairs: 0,
+    copies: 0,
     bytesSent: 0,
     bytesReceived: 0,
     budgetBytesPerSecond: 0,

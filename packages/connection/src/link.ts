@@ -1,10 +1,21 @@
 import type { Detector } from "@rask/loss-detector";
 import type { BitWriter } from "@rask/protocol-codec";
+import { Copier } from "./copier.ts";
 import type { QueuedFragment } from "./event-sender.ts";
 import { readFragments } from "./fragment.ts";
 import { LaneSwitch } from "./lane-switch.ts";
 import type { LaneName, LinkHost, LinkOptions } from "./link-host.ts";
-import { LANE, PACKET } from "./messages.ts";
+import { COPY, isTracked, LANE, PACKET } from "./messages.ts";
+import {
+  beginPacket,
+  hasBody,
+  HEARD,
+  heldMsOf,
+  MAX_PACKET_BYTES,
+  originalOf,
+  timingOf,
+  URGENT,
+} from "./packet.ts";
 import { Prober, SOCKET_HOLD_MS } from "./prober.ts";
 import { RaskError } from "./rask-error.ts";
 import { type Flight, SendWindow } from "./send-window.ts";
@@ -15,13 +26,7 @@ interface Packet<Receipt> extends Flight {
   readonly fragments: QueuedFragment[] | undefined;
 }
 
-const MAX_PACKET_BYTES = 1100;
 const PEER = 0;
-// The byte after the loss header. Its top six bits say how long the newest packet was held.
-const URGENT = 1;
-const HEARD = 2;
-const HELD_UNKNOWN = 63;
-const HELD_UNIT_MS = 2;
 /** Proxies close a WebSocket that looks idle while the game is on the datagram lane. */
 const SOCKET_KEEPALIVE_MS = 5000;
 /** The part of the detector's window that is kept for probes. */
@@ -36,6 +41,7 @@ export class Link<Receipt, State> {
   readonly #window: SendWindow;
   readonly #lanes: LaneSwitch;
   readonly #prober: Prober;
+  readonly #copier: Copier;
   readonly #gate = (refs: readonly number[]): boolean =>
     refs.length === 0 || (this.#host.peerKnows?.(refs, this.#lossy) ?? true);
   #closed: boolean = false;
@@ -57,6 +63,7 @@ export class Link<Receipt, State> {
     const maxUnacked = Math.min(ackWindow - PROBE_ROOM, 2 * (pace?.burst ?? Infinity));
     this.#window = new SendWindow({ ...options, maxUnacked: Math.floor(maxUnacked) }, nowMs);
     this.#prober = new Prober(options.tickMs, options.silenceMs, nowMs);
+    this.#copier = new Copier(options.stats, options.tickMs);
     this.#detector = options.createLossDetector<Packet<Receipt>>(
       {
         onPacketAcked: (_, packet) => this.#settle(packet, true),
@@ -91,7 +98,12 @@ export class Link<Receipt, State> {
   /** When `flush` is next needed, if nothing new is given to it before. */
   get wakeAt(): number {
     const timeoutAt = this.#detector.nextTimeoutMs() ?? Infinity;
-    return Math.min(this.#probeAt, this.#ackDueAt, this.#lanes.deadline, timeoutAt);
+    return Math.min(this.#probeAt, this.#ackDueAt, this.#lanes.deadline, this.copyAt, timeoutAt);
+  }
+
+  /** When `sendCopy` is due, for an end that flushes only on its ticks. */
+  get copyAt(): number {
+    return this.#copier.dueAt;
   }
 
   hasData(nowMs: number): boolean {
@@ -100,43 +112,40 @@ export class Link<Receipt, State> {
 
   /** Whether a message only answers this end's packets and asks for nothing. */
   isAcknowledgement({ extOpcode, payload }: Extension): boolean {
-    return extOpcode === PACKET && payload.length <= this.#detector.headerBytes + 1;
+    return extOpcode === PACKET && !hasBody(payload, this.#detector.headerBytes);
   }
 
   /** Takes a packet or a lane's signal. Throws if it is malformed. */
   receive(message: Extension, onLane: boolean, nowMs: number): void {
     if (this.#closed) return;
     const { wire, stats, receiver } = this.#options;
-    const { payload } = message;
-    if (message.extOpcode !== PACKET)
-      return this.#lanes.handle(wire.unpack(LANE, payload)[0], nowMs);
-    if (payload.length > MAX_PACKET_BYTES) {
-      throw new RaskError("BAD_MESSAGE", `A packet is over ${MAX_PACKET_BYTES} bytes.`);
-    }
+    const { extOpcode, payload } = message;
+    if (!isTracked(extOpcode)) return this.#lanes.handle(wire.unpack(LANE, payload)[0], nowMs);
     const detector = this.#detector;
     const { headerBytes } = detector;
-    const timing = payload[headerBytes] ?? HELD_UNKNOWN << 2;
-    const hasBody = !this.isAcknowledgement(message);
+    const timing = timingOf(payload, headerBytes);
+    const original = extOpcode === COPY ? originalOf(payload, headerBytes) : undefined;
+    const isAcknowledgement = !hasBody(payload, headerBytes);
     stats.bytesReceived += payload.length + wire.overheadBytes;
     if (onLane) this.#lanes.arrived((timing & HEARD) !== 0);
 
     detector.update(nowMs);
+    // The detector refuses an original that came before, so no body is read twice.
+    const isRescued = !!original && detector.readHeaderOfPeerId(PEER, original);
     // To the detector, an acknowledgement is only a header and asks for none itself.
-    const packet = hasBody ? payload : payload.subarray(0, headerBytes);
-    if (!detector.readHeaderOfPeerId(PEER, packet)) return;
-    if (this.#justAcked) this.#acknowledged(this.#justAcked, timing >> 2, nowMs);
-    if (!hasBody) return;
+    const packet = isAcknowledgement ? payload.subarray(0, headerBytes) : payload;
+    if (!detector.readHeaderOfPeerId(PEER, packet) && !isRescued) return;
+    if (this.#justAcked) this.#acknowledged(this.#justAcked, heldMsOf(timing), nowMs);
+    if (isAcknowledgement) return;
+    if (original && !isRescued) return this.#owe(timing, onLane, nowMs);
 
-    const reader = new wire.Reader(payload, headerBytes + 1);
+    const reader = new wire.Reader(original ?? payload, headerBytes + 1);
     const state = reader.bool() ? this.#host.readState(reader) : undefined;
     const fragments = readFragments(reader);
     reader.end();
     const events = fragments.length > 0 ? receiver.accept(fragments) : NO_EVENTS;
 
-    this.#receivedAt = nowMs;
-    const holdMs = this.#prober.holdMs(onLane);
-    this.#ackDueAt = timing & URGENT ? nowMs : Math.min(this.#ackDueAt, nowMs + holdMs);
-    this.#answer(nowMs);
+    this.#owe(timing, onLane, nowMs);
     this.#host.deliver(state, events, nowMs);
   }
 
@@ -170,7 +179,28 @@ export class Link<Receipt, State> {
       }
     }
     if (probe && (pace?.take(nowMs) ?? true)) this.#sendPacket(nowMs, true, false, false);
+    if (nowMs >= this.copyAt) this.sendCopy(nowMs);
     this.#answer(nowMs);
+  }
+
+  /**
+   * Sends the newest packet again, if one waits for that and nothing else needs the room. The copy
+   * is a tracked packet of its own, so the loss and the round trip are measured as without it.
+   */
+  sendCopy(nowMs: number): void {
+    const { pace, stats } = this.#options;
+    const original = this.#copier.take();
+    if (!original || this.lane !== "datagram") return;
+    if (original.flight.index <= this.#window.ackedIndex || !this.#window.hasSurplus(nowMs)) return;
+    if (pace && !(pace.isMostlyFull(nowMs) && pace.take(nowMs))) return;
+    original.flight.isCopied = true;
+    stats.copies++;
+    const writer = this.#begin(nowMs, false);
+    for (const byte of original.payload) writer.uint(byte, 8);
+    const payload = writer.finish();
+    this.#detector.update(nowMs);
+    this.#track(payload, undefined, undefined, nowMs);
+    this.#transmit(COPY, payload, nowMs);
   }
 
   /**
@@ -233,32 +263,41 @@ export class Link<Receipt, State> {
     if (fragments) this.#options.sender.settle(fragments, arrived);
   }
 
-  #acknowledged(packet: Packet<Receipt>, held: number, nowMs: number): void {
+  #acknowledged(packet: Packet<Receipt>, heldMs: number | undefined, nowMs: number): void {
     this.#justAcked = undefined;
     this.#prober.answered(nowMs);
-    if (held === HELD_UNKNOWN) return;
-    this.#window.measure(Math.max(0, nowMs - packet.sentAt - held * HELD_UNIT_MS), nowMs);
+    if (heldMs === undefined) return;
+    const roundTripMs = Math.max(0, nowMs - packet.sentAt - heldMs);
+    this.#window.measure(roundTripMs, nowMs);
+    this.#copier.measured(roundTripMs, nowMs);
+  }
+
+  /** A packet with a body has come, which needs an answer. */
+  #owe(timing: number, onLane: boolean, nowMs: number): void {
+    this.#receivedAt = nowMs;
+    const holdMs = this.#prober.holdMs(onLane);
+    this.#ackDueAt = timing & URGENT ? nowMs : Math.min(this.#ackDueAt, nowMs + holdMs);
+    this.#answer(nowMs);
   }
 
   #answer(nowMs: number): void {
     if (this.#closed || (nowMs < this.#ackDueAt && !this.#detector.needsAck(PEER))) return;
     const payload = this.#begin(nowMs, false).finish();
     this.#detector.addHeaderForPeerId(PEER, payload);
-    this.#transmit(payload, nowMs);
+    // The peer would refuse the original after this.
+    this.#copier.take();
+    this.#transmit(PACKET, payload, nowMs);
   }
 
   #begin(nowMs: number, urgent: boolean): BitWriter {
     const { writer } = this.#options.wire;
-    const held = Math.min(HELD_UNKNOWN, Math.floor((nowMs - this.#receivedAt) / HELD_UNIT_MS));
-    writer.reset();
-    for (let at = this.#detector.headerBytes; at > 0; at--) writer.uint(0, 8);
-    writer.uint((held << 2) | (this.#lanes.heard ? HEARD : 0) | (urgent ? URGENT : 0), 8);
-    return writer;
+    const flags = (this.#lanes.heard ? HEARD : 0) | (urgent ? URGENT : 0);
+    return beginPacket(writer, this.#detector.headerBytes, flags, nowMs - this.#receivedAt);
   }
 
   /** Returns the packet's length. */
   #sendPacket(nowMs: number, probe: boolean, withState: boolean, withEvents: boolean): number {
-    const { wire, sender } = this.#options;
+    const { wire, sender, sendsCopies } = this.#options;
     const limitBits = (MAX_PACKET_BYTES - wire.overheadBytes) * 8;
     const writer = this.#begin(nowMs, probe);
     writer.bool(withState);
@@ -269,10 +308,32 @@ export class Link<Receipt, State> {
     const fragments = sender.write(writer, room, this.#gate, this.#draining);
     const payload = writer.finish();
 
-    const length = payload.length + wire.overheadBytes;
-    const index = this.#window.sentIndex + 1;
-    const endByte = this.#window.spend(length);
-    const packet = { index, sentAt: nowMs, endByte, nextSentAt: Infinity, receipt, fragments };
+    const packet = this.#track(payload, receipt, fragments, nowMs);
+    if (probe) this.#prober.probed(nowMs);
+    this.#copier.take();
+    if (sendsCopies && this.lane === "datagram" && (withState || withEvents)) {
+      this.#copier.offer(packet, payload);
+    }
+    this.#transmit(PACKET, payload, nowMs);
+    return payload.length + wire.overheadBytes;
+  }
+
+  /** Fills in the loss header, and counts the packet as sent. */
+  #track(
+    payload: Uint8Array,
+    receipt: Receipt | undefined,
+    fragments: QueuedFragment[] | undefined,
+    nowMs: number,
+  ): Packet<Receipt> {
+    const packet = {
+      index: this.#window.sentIndex + 1,
+      sentAt: nowMs,
+      endByte: this.#window.spend(payload.length + this.#options.wire.overheadBytes),
+      nextSentAt: Infinity,
+      isCopied: false,
+      receipt,
+      fragments,
+    };
     const sequence = this.#detector.addHeaderForPeerId(PEER, payload);
     if (!this.#detector.enqueueData(PEER, sequence, packet) && !this.#draining) {
       this.#settle(packet, false);
@@ -280,14 +341,12 @@ export class Link<Receipt, State> {
     }
     this.#window.sent(packet);
     this.#prober.sentAt = nowMs;
-    if (probe) this.#prober.probed(nowMs);
-    this.#transmit(payload, nowMs);
-    return length;
+    return packet;
   }
 
-  #transmit(payload: Uint8Array, nowMs: number): void {
+  #transmit(extOpcode: number, payload: Uint8Array, nowMs: number): void {
     const { wire, stats } = this.#options;
-    const message: Extension = { opcode: 255, extOpcode: PACKET, payload };
+    const message: Extension = { opcode: 255, extOpcode, payload };
     const datagram = this.#usesLane ? wire.codec.encode(message) : undefined;
     this.#host.sentPacket?.(datagram?.length ?? 0);
     this.#ackDueAt = Infinity;

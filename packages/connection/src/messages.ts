@@ -116,7 +116,15 @@ export const LANE = {
   layout: { attempt: "varUint", step: "varUint", text: "text" },
 } as const;
 
+/** A tracked packet whose body is the payload of the PACKET before it. */
+export const COPY = 11;
+
+/** Tracked packets are all that the datagram lane carries. */
+export function isTracked(extOpcode: number): boolean {
+  return extOpcode === PACKET || extOpcode === COPY;
+}
+
 /** The extension opcodes that an end understands. Those that it does not, it ignores. */
 export function knownExtensions(hasDatagrams: boolean): number[] {
-  return Array.from({ length: hasDatagrams ? 10 : 9 }, (_, index) => index + 1);
+  return Array.from({ length: hasDatagrams ? 11 : 9 }, (_, index) => index + 1);
 }

@@ -10,6 +10,8 @@ export interface Flight {
   readonly endByte: number;
   /** When the packet after it was sent. */
   nextSentAt: number;
+  /** A copy went after it, so its verdict does not tell what the path loses. The copy's does. */
+  isCopied: boolean;
 }
 
 export interface WindowOptions {
@@ -86,6 +88,16 @@ export class SendWindow {
     return Math.min(this.#budget.fill(nowMs), window - this.#sentBytes + this.#ackedBytes);
   }
 
+  /** Whether the path shows no congestion, and has room that new data will not need. */
+  hasSurplus(nowMs: number): boolean {
+    return (
+      this.#budget.perSecond >= Math.floor(this.#maxSendBytesPerSecond) &&
+      this.#budget.isMostlyFull(nowMs) &&
+      this.sentIndex - this.ackedIndex < this.#maxUnacked / 2 &&
+      this.allowance(nowMs) > 0
+    );
+  }
+
   /** Counts a tracked packet, and returns its `endByte`. */
   spend(bytes: number): number {
     this.#budget.tokens -= bytes;
@@ -100,11 +112,7 @@ export class SendWindow {
   }
 
   settle(flight: Flight, arrived: boolean): void {
-    const stats = this.#stats;
-    stats[arrived ? "packetsArrived" : "packetsLost"]++;
-    // Without the floor, a clean link would decay into subnormal numbers, which are slow.
-    if (!arrived || stats.lossRate > 1e-4) stats.lossRate += (+!arrived - stats.lossRate) / 64;
-    else stats.lossRate = 0;
+    if (!flight.isCopied) this.#count(arrived);
     if (arrived) this.ackedIndex = Math.max(this.ackedIndex, flight.index);
     if (!arrived || flight.endByte <= this.#ackedBytes) return;
     this.#ackedBytes = flight.endByte;
@@ -127,6 +135,14 @@ export class SendWindow {
     this.#measured = false;
     this.#least = this.#best = this.#bestBefore = this.waitingSince = Infinity;
     this.#ackedBytes = this.#sentBytes;
+  }
+
+  #count(arrived: boolean): void {
+    const stats = this.#stats;
+    stats[arrived ? "packetsArrived" : "packetsLost"]++;
+    // Without the floor, a clean link would decay into subnormal numbers, which are slow.
+    if (!arrived || stats.lossRate > 1e-4) stats.lossRate += (+!arrived - stats.lossRate) / 64;
+    else stats.lossRate = 0;
   }
 
   #adapt(nowMs: number): void {

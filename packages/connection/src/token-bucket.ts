@@ -18,6 +18,10 @@ export class TokenBucket {
     return (this.tokens = Math.min(this.burst, this.tokens + earned));
   }
 
+  isMostlyFull(nowMs: number): boolean {
+    return this.fill(nowMs) > this.burst / 2;
+  }
+
   take(nowMs: number): boolean {
     if (this.fill(nowMs) < 1) return false;
     this.tokens--;

@@ -1,10 +1,4 @@
-import {
-  asRaskError,
-  checkNotice,
-  Emitter,
-  RaskError,
-  type RoomMetadata,
-} from "@rask/connection/internal";
+import { checkNotice, Emitter, RaskError, type RoomMetadata } from "@rask/connection/internal";
 import {
   type EncodedEvent,
   encodeEvent,
@@ -231,10 +225,7 @@ export class LiveRoom implements Room {
         failures.push([seat, error]);
       }
     }
-    for (const [seat, error] of failures) {
-      if (!(error instanceof RaskError)) this.#context.report(error, "Sending failed.", this);
-      seat.fail(asRaskError(error, "SERVER_ERROR"));
-    }
+    for (const [seat, error] of failures) seat.sendFailed(error);
   }
 
   #set(settings: Partial<RoomRecord>): void {

@@ -1,4 +1,5 @@
 import {
+  asRaskError,
   EventReceiver,
   EventSender,
   isResumable,
@@ -130,7 +131,7 @@ export class Seat implements Player {
     if (wasAway) this.room.notices.emit("back", this);
   }
 
-  /** Throws what should be passed to `fail`. */
+  /** Throws what should be passed to `sendFailed`. */
   flush(nowMs: number, withData: boolean): void {
     if (this.#overflowed) throw backlogFull(this.#context);
     if (this.session) return this.session.flush(nowMs, withData);
@@ -139,6 +140,11 @@ export class Seat implements Player {
     if (nowMs < this.#keptUntil) return;
     const limit = `resumeMs (${this.#context.limits.resumeMs})`;
     throw new RaskError("SEAT_GONE", `The player did not come back within ${limit}.`);
+  }
+
+  sendFailed(error: unknown): void {
+    if (!(error instanceof RaskError)) this.#context.report(error, "Sending failed.", this.room);
+    this.fail(asRaskError(error, "SERVER_ERROR"));
   }
 
   /** The connection has ended or must end. The seat is kept if the network is to blame. */

@@ -1,13 +1,14 @@
 import {
+  COPY,
   CREDIT,
   type Extension,
   HELLO,
+  isTracked,
   knownExtensions,
   LANE,
   type LaneName,
   Link,
   type LinkHost,
-  PACKET,
   type Payload,
   RaskError,
   REQUEST,
@@ -29,6 +30,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
   readonly #seat: Seat;
   readonly #link: Link<ViewReceipt, Uplink>;
   readonly #feed: ResourceFeed;
+  #cancelCopy: (() => void) | undefined;
 
   constructor(context: Context, connection: Connection, seat: Seat, hello: Payload<typeof HELLO>) {
     const { wire, limits, tickRate, sendRate, clock, createLossDetector } = context;
@@ -44,6 +46,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
         clock,
         datagrams,
         opensLanes: false,
+        sendsCopies: hello.knows.includes(COPY),
         sender,
         receiver,
         stats,
@@ -81,6 +84,12 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
   flush(nowMs: number, withData: boolean): void {
     this.#link.flush(nowMs, withData);
     this.#connection.checkBacklog(this.#feed.bytesUnderWay);
+    const { copyAt } = this.#link;
+    this.#cancelCopy?.();
+    this.#cancelCopy =
+      copyAt < Infinity
+        ? this.#context.clock.schedule(copyAt - nowMs, () => this.#sendCopy())
+        : undefined;
   }
 
   resourceChanged(resource: Resource, removed: boolean): void {
@@ -98,17 +107,26 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
     this.#connection.reader = undefined;
     this.#connection.fail(error);
     this.#link.close();
+    this.#cancelCopy?.();
+  }
+
+  #sendCopy(): void {
+    try {
+      this.#link.sendCopy(this.#context.clock.now());
+    } catch (error) {
+      this.#seat.sendFailed(error);
+    }
   }
 
   // What the connection calls.
 
   receive(message: Message, onLane: boolean, nowMs: number): void {
-    if (message.opcode !== 255 || (onLane && message.extOpcode !== PACKET)) {
+    if (message.opcode !== 255 || (onLane && !isTracked(message.extOpcode))) {
       throw new RaskError("BAD_MESSAGE", "A native client sends its state in tracked packets.");
     }
     const { wire } = this.#context;
     const { extOpcode, payload } = message;
-    if (extOpcode === PACKET) {
+    if (isTracked(extOpcode)) {
       // A packet that is not read is never acknowledged, so its client sends the content again.
       if (this.#link.isAcknowledgement(message) || !this.#seat.relayBudget.isSpent(nowMs)) {
         this.#link.receive(message, onLane, nowMs);
