@@ -21,7 +21,7 @@ async function playThrough(context, relay) {
     async ([url, game]) => {
       const client = await rask.connect(url, { game, datagrams: rask.webrtc() });
       const seen = { heard: [], scores: [], drops: 0, sent: 0 };
-      window.look = () => ({ ...seen, lane: client.lane });
+      window.look = () => ({ ...seen, lane: client.lane, copies: client.stats.copies });
       client.onEvent("count", ({ n }) => seen.heard.push(n));
       client.on("state", () => seen.scores.push(client.state.score));
       client.on("reconnecting", () => seen.drops++);
@@ -37,7 +37,7 @@ async function playThrough(context, relay) {
   const look = () => page.evaluate(() => look());
 
   /** Both ends are on that lane, all flows both ways, and every promise has held so far. */
-  return async function expectPlayOn(lane) {
+  async function expectPlayOn(lane) {
     await expect
       .poll(async () => [(await look()).lane, player.lane], { timeout: 40_000, interval: 50 })
       .toEqual([lane, lane]);
@@ -51,16 +51,28 @@ async function playThrough(context, relay) {
     expect([heard, seen.heard]).toEqual([upTo(heard.length), upTo(seen.heard.length)]);
     expect(seen.scores).toEqual(seen.scores.toSorted((a, b) => a - b));
     expect([seen.drops, server.stats().refusals]).toEqual([0, {}]);
-  };
+  }
+  return { expectPlayOn, copies: async () => [(await look()).copies, player.stats.copies] };
 }
 
 test("with UDP blocked from the start, the game plays on the WebSocket until it opens", async (context) => {
   const relay = await startUdpRelay(context);
   relay.block();
-  const expectPlayOn = await playThrough(context, relay);
+  const { expectPlayOn } = await playThrough(context, relay);
   await expect.poll(() => relay.dropped["to-server"]).toBeGreaterThan(0);
   await expectPlayOn("websocket");
   relay.unblock();
+  await expectPlayOn("datagram");
+});
+
+test("when UDP loses packets, both ends send copies and the game stays on the lane", async (context) => {
+  const relay = await startUdpRelay(context);
+  const { expectPlayOn, copies } = await playThrough(context, relay);
+  await expectPlayOn("datagram");
+  relay.loss = 0.08;
+  await expect
+    .poll(async () => Math.min(...(await copies())), { timeout: 40_000 })
+    .toBeGreaterThan(30);
   await expectPlayOn("datagram");
 });
 
@@ -70,7 +82,7 @@ test.for([
   ["to the client", "to-client"],
 ])("UDP that is blocked %s in mid-game is left, and taken up again", async ([, way], context) => {
   const relay = await startUdpRelay(context);
-  const expectPlayOn = await playThrough(context, relay);
+  const { expectPlayOn } = await playThrough(context, relay);
   await expectPlayOn("datagram");
   expect(Math.min(...Object.values(relay.passed))).toBeGreaterThan(10);
   relay.block(way);

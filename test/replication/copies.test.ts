@@ -7,7 +7,7 @@ import { virtualGame } from "../support/virtual-game.ts";
 
 const game = defineGame({
   entities: { coin: { x: field.float32() } },
-  events: { wave: { n: field.uint(16) } },
+  events: { wave: { n: field.uint(16) }, blob: { bytes: field.bytes({ maxBytes: 4000 }) } },
   unreliable: ["wave"],
 });
 const TICK_MS = 1000 / 30;
@@ -159,12 +159,19 @@ test.for([9000, 12_500])(
 
 test("a client's copies take only what its state leaves of the rate limit", async () => {
   const limits = { messagesPerSecond: 80, messageBurst: 80 };
-  const { clock, client, room } = await playing({ loss: 0.05 }, { server: { limits } });
-  const seen = new Set();
-  room.on("tick", () => seen.add(room.players.get(client.id).state.x));
-  clock.advance(30_000);
+  const { clock, client, ages } = await playing({ loss: 0.05 }, { server: { limits } });
+  const single = await playing(
+    { loss: 0.05 },
+    { server: { limits }, client: { codec: withoutCopies } },
+  );
+  expect(ages(30_000).up).toBeLessThan(single.ages(30_000).up + TICK_MS / 4);
   expect(client.status).toBe("connected");
   expect(client.stats.copies).toBeGreaterThan(0);
   expect(client.stats.copies).toBeLessThan(300);
-  expect(seen.size).toBeGreaterThan(0.9 * 900);
+
+  // The burst is still there for a sudden need.
+  const before = client.stats.bytesSent;
+  client.send("blob", { bytes: new Uint8Array(4000) });
+  clock.advance(1);
+  expect(client.stats.bytesSent - before).toBeGreaterThan(3000);
 });

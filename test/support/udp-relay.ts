@@ -1,5 +1,6 @@
 import { createSocket, type Socket } from "node:dgram";
 import { once } from "node:events";
+import { createRandom } from "@rask/netsim";
 import type { TestContext } from "vitest";
 
 export type Direction = "to-server" | "to-client";
@@ -9,6 +10,8 @@ export interface UdpRelay {
   readonly address: string;
   /** The server's UDP port on 127.0.0.1. Set it once the server has one. */
   serverPort: number;
+  /** The share of the datagrams to drop at random, each way. */
+  loss: number;
   /** The datagrams that were passed on, and those that were dropped. */
   readonly passed: Record<Direction, number>;
   readonly dropped: Record<Direction, number>;
@@ -24,17 +27,19 @@ export async function startUdpRelay(context: TestContext): Promise<UdpRelay> {
   context.onTestFinished(() => [front, ...backs.values()].forEach((socket) => socket.close()));
   await once(front, "listening");
 
+  const random = createRandom(1);
   let blocked: Direction[] = [];
   const relay: UdpRelay = {
     address: `127.0.0.1:${front.address().port}`,
     serverPort: 0,
+    loss: 0,
     passed: { "to-server": 0, "to-client": 0 },
     dropped: { "to-server": 0, "to-client": 0 },
     block: (direction) => void (blocked = direction ? [direction] : ["to-server", "to-client"]),
     unblock: () => void (blocked = []),
   };
   const passes = (direction: Direction) => {
-    const open = !blocked.includes(direction);
+    const open = !blocked.includes(direction) && random() >= relay.loss;
     (open ? relay.passed : relay.dropped)[direction]++;
     return open;
   };

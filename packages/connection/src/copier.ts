@@ -1,5 +1,5 @@
-import type { LinkStats } from "./link-stats.ts";
-import type { Flight } from "./send-window.ts";
+import type { LinkOptions } from "./link-host.ts";
+import type { Flight, SendWindow } from "./send-window.ts";
 
 /** Up to here, a packet is not much more than the headers below it, so a second one is cheap. */
 const MAX_BYTES = 256;
@@ -15,7 +15,7 @@ const BLAME_MS = 1000;
 const FIRST_PAUSE_MS = 5000;
 const MAX_PAUSE_MS = 320_000;
 
-export interface Original {
+interface Original {
   readonly flight: Flight;
   readonly payload: Uint8Array;
 }
@@ -26,8 +26,8 @@ export interface Original {
  */
 export class Copier {
   dueAt: number = Infinity;
-  readonly #stats: LinkStats;
-  readonly #delayMs: number;
+  readonly #options: LinkOptions;
+  readonly #window: SendWindow;
   #original: Original | undefined;
   #keptAt: number = -Infinity;
   /** The least smoothed round trip since copying began. */
@@ -36,27 +36,40 @@ export class Copier {
   #pauseMs: number = 0;
   #pausedUntil: number = -Infinity;
 
-  constructor(stats: LinkStats, tickMs: number) {
-    this.#stats = stats;
-    this.#delayMs = DELAY_TICKS * tickMs;
+  constructor(options: LinkOptions, window: SendWindow) {
+    this.#options = options;
+    this.#window = window;
   }
 
   /** Keeps the packet if it is worth a copy. The payload is valid only during the call. */
   offer(flight: Flight, payload: Uint8Array): void {
+    const { stats, sendsCopies, tickMs } = this.#options;
     const { sentAt } = flight;
-    if (payload.length > MAX_BYTES || this.#stats.lossRate < MIN_LOSS_RATE) return;
-    if (sentAt < this.#pausedUntil) return;
+    if (!sendsCopies || stats.lossRate < MIN_LOSS_RATE) return;
+    if (payload.length > MAX_BYTES || sentAt < this.#pausedUntil) return;
     if (sentAt - this.#keptAt > BLAME_MS) this.#usualMs = Infinity;
     this.#original = { flight, payload: payload.slice() };
     this.#keptAt = sentAt;
-    this.dueAt = sentAt + this.#delayMs;
+    this.dueAt = sentAt + DELAY_TICKS * tickMs;
   }
 
-  take(): Original | undefined {
-    const original = this.#original;
+  /** For when any later packet is sent, since the peer would then refuse the original. */
+  cancel(): void {
     this.#original = undefined;
     this.dueAt = Infinity;
-    return original;
+  }
+
+  /** Returns the payload to copy now, unless it has arrived or new data may need the room. */
+  take(nowMs: number): Uint8Array | undefined {
+    const { pace, stats } = this.#options;
+    const original = this.#original;
+    this.cancel();
+    if (!original || original.flight.index <= this.#window.ackedIndex) return undefined;
+    if (!this.#window.hasSurplus(nowMs)) return undefined;
+    if (pace && !(pace.isMostlyFull(nowMs) && pace.take(nowMs))) return undefined;
+    original.flight.isCopied = true;
+    stats.copies++;
+    return original.payload;
   }
 
   /**
@@ -65,7 +78,7 @@ export class Copier {
    */
   measured(roundTripMs: number, nowMs: number): void {
     if (nowMs - this.#keptAt > BLAME_MS || nowMs < this.#pausedUntil) return;
-    this.#usualMs = Math.min(this.#usualMs, this.#stats.roundTripMs);
+    this.#usualMs = Math.min(this.#usualMs, this.#options.stats.roundTripMs);
     this.#slowRoundTrips = roundTripMs > this.#usualMs + QUEUE_MS ? this.#slowRoundTrips + 1 : 0;
     if (this.#slowRoundTrips < SLOW_ROUND_TRIPS) return;
     this.#slowRoundTrips = 0;

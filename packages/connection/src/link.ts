@@ -63,7 +63,7 @@ export class Link<Receipt, State> {
     const maxUnacked = Math.min(ackWindow - PROBE_ROOM, 2 * (pace?.burst ?? Infinity));
     this.#window = new SendWindow({ ...options, maxUnacked: Math.floor(maxUnacked) }, nowMs);
     this.#prober = new Prober(options.tickMs, options.silenceMs, nowMs);
-    this.#copier = new Copier(options.stats, options.tickMs);
+    this.#copier = new Copier(options, this.#window);
     this.#detector = options.createLossDetector<Packet<Receipt>>(
       {
         onPacketAcked: (_, packet) => this.#settle(packet, true),
@@ -82,6 +82,7 @@ export class Link<Receipt, State> {
       changed: (wasActive) => {
         if (wasActive !== (this.lane === "datagram")) {
           this.#window.reset();
+          this.#copier.cancel();
           if (!this.#closed) this.#detector.resetRoundTrip?.(PEER);
         }
         // The answer to a probe brings the verdicts on what the old lane swallowed.
@@ -183,20 +184,12 @@ export class Link<Receipt, State> {
     this.#answer(nowMs);
   }
 
-  /**
-   * Sends the newest packet again, if one waits for that and nothing else needs the room. The copy
-   * is a tracked packet of its own, so the loss and the round trip are measured as without it.
-   */
+  /** A copy is a tracked packet of its own, so that the loss and the round trip stay measurable. */
   sendCopy(nowMs: number): void {
-    const { pace, stats } = this.#options;
-    const original = this.#copier.take();
-    if (!original || this.lane !== "datagram") return;
-    if (original.flight.index <= this.#window.ackedIndex || !this.#window.hasSurplus(nowMs)) return;
-    if (pace && !(pace.isMostlyFull(nowMs) && pace.take(nowMs))) return;
-    original.flight.isCopied = true;
-    stats.copies++;
+    const original = this.#copier.take(nowMs);
+    if (!original) return;
     const writer = this.#begin(nowMs, false);
-    for (const byte of original.payload) writer.uint(byte, 8);
+    for (const byte of original) writer.uint(byte, 8);
     const payload = writer.finish();
     this.#detector.update(nowMs);
     this.#track(payload, undefined, undefined, nowMs);
@@ -284,8 +277,7 @@ export class Link<Receipt, State> {
     if (this.#closed || (nowMs < this.#ackDueAt && !this.#detector.needsAck(PEER))) return;
     const payload = this.#begin(nowMs, false).finish();
     this.#detector.addHeaderForPeerId(PEER, payload);
-    // The peer would refuse the original after this.
-    this.#copier.take();
+    this.#copier.cancel();
     this.#transmit(PACKET, payload, nowMs);
   }
 
@@ -297,7 +289,7 @@ export class Link<Receipt, State> {
 
   /** Returns the packet's length. */
   #sendPacket(nowMs: number, probe: boolean, withState: boolean, withEvents: boolean): number {
-    const { wire, sender, sendsCopies } = this.#options;
+    const { wire, sender } = this.#options;
     const limitBits = (MAX_PACKET_BYTES - wire.overheadBytes) * 8;
     const writer = this.#begin(nowMs, probe);
     writer.bool(withState);
@@ -310,10 +302,8 @@ export class Link<Receipt, State> {
 
     const packet = this.#track(payload, receipt, fragments, nowMs);
     if (probe) this.#prober.probed(nowMs);
-    this.#copier.take();
-    if (sendsCopies && this.lane === "datagram" && (withState || withEvents)) {
-      this.#copier.offer(packet, payload);
-    }
+    this.#copier.cancel();
+    if (this.lane === "datagram" && (withState || withEvents)) this.#copier.offer(packet, payload);
     this.#transmit(PACKET, payload, nowMs);
     return payload.length + wire.overheadBytes;
   }
