@@ -164,6 +164,23 @@ test("interest by distance follows the player and the entities, and keeps the re
   expect(client.entities.coin.size).toBe(201);
 });
 
+test.for([undefined, { radius: 100 }])(
+  "an interest function can hand over to another interest (%o)",
+  async (next) => {
+    const { join, clock } = await virtualGame({ game });
+    const { client, room } = await join();
+    let isRevealed = false;
+    room.setInterest(() => (isRevealed && room.setInterest(next), false));
+    room.spawn("hero", { owner: client.id });
+    room.spawn("coin", { x: 5 });
+    clock.advance(300);
+    expect(client.entities.coin.size).toBe(0);
+    isRevealed = true;
+    clock.advance(300);
+    expect(client.entities.coin.size).toBe(1);
+  },
+);
+
 test("interest hides a player's own state too, but not that it is in the room", async () => {
   const { join, clock } = await virtualGame({ onRoom: (room) => room.setInterest({ radius: 10 }) });
   const [ann, bob] = [await join(), await join()];

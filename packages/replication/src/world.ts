@@ -129,11 +129,13 @@ export class World implements ChangeLog {
     const changed = this.#changed.sort((a, b) => a.id - b.id);
     const frame = this.frame++;
     const interest = this.#interest;
+    const interestIsNew = this.#interestIsNew;
+    this.#interestIsNew = false;
     this.#changed = [];
     this.encoded.reset();
 
     const updates = new FrameUpdates(this.#updateBits);
-    const offer = interest || this.#interestIsNew ? undefined : updates;
+    const offer = interest || interestIsNew ? undefined : updates;
     let followers = 0;
     for (const view of this.views) if (view.follow(offer)) followers++;
 
@@ -161,9 +163,9 @@ export class World implements ChangeLog {
     updates.finish();
     this.tick = tick;
 
-    interest?.prepare?.(this.#interestIsNew ? this.records : changed);
+    interest?.prepare?.(interestIsNew ? this.records : changed);
     for (const view of this.views) {
-      const fromScratch = view.isNew || this.#interestIsNew;
+      const fromScratch = view.isNew || interestIsNew;
       view.isNew = false;
       if (fromScratch) {
         for (const record of this.records) {
@@ -172,7 +174,7 @@ export class World implements ChangeLog {
       }
       interest?.update(view, changed, fromScratch);
     }
-    this.#interestIsNew = this.#committing = false;
+    this.#committing = false;
   }
 
   /** Makes sure that the record's place in `encoded` holds the fields of `mask`. */
