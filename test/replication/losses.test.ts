@@ -7,7 +7,12 @@ const game = defineGame({
     coin: { x: field.float32(), y: field.float32() },
     sign: { text: field.string({ maxBytes: 500 }) },
   },
-  events: { blob: { bytes: field.bytes({ maxBytes: 70_000 }) }, found: { coin: field.ref() } },
+  events: {
+    blob: { bytes: field.bytes({ maxBytes: 70_000 }) },
+    found: { coin: field.ref() },
+    flash: { text: field.string({ maxBytes: 500 }) },
+  },
+  unreliable: ["flash"],
 });
 const TICK_MS = 1000 / 30;
 
@@ -120,6 +125,22 @@ test("with more changes than the budget holds, nothing starves and priority coun
   expect(counts.get(coins[999].id)).toBeGreaterThan(3 * counts.get(coins[500].id));
   expect(player.stats.bytesSent - before).toBeLessThan(16_384 * 10.5);
   expect(blobs).toBe(1);
+});
+
+test("the turn of an event that has expired goes to the state, not to an empty packet", async () => {
+  const { client, room, route, run } = await joined(
+    { limits: { maxSendBytesPerSecond: 600 } },
+    null,
+  );
+  const text = "x".repeat(500);
+  for (let count = 0; count < 4; count++) room.spawn("sign", { text });
+  room.broadcast("flash", { text });
+  route.sentDown.length = 0;
+  while (client.entities.sign.size < 4 && room.tick < 300) run(TICK_MS);
+  expect(client.entities.sign.size).toBe(4);
+  // Heartbeats are empty too, but they are urgent.
+  const isUrgent = (packet) => packet[12] & 1;
+  expect(route.sentDown.filter((packet) => packet.length === 14 && !isUrgent(packet))).toEqual([]);
 });
 
 test.for([

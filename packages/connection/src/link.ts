@@ -171,10 +171,11 @@ export class Link<Receipt, State> {
       let allowance = window.allowance(nowMs);
       this.#host.plan?.(allowance);
       while (allowance > 0 && this.hasData(nowMs) && (pace?.take(nowMs) ?? true)) {
+        // State and events take turns, so that neither starves the other.
+        this.#eventsGoFirst &&= sender.hasReady(this.#gate, false);
         const withState = !this.#eventsGoFirst && this.#host.hasState(nowMs);
         allowance -= this.#sendPacket(nowMs, probe, withState, true);
         if (window.isFull) allowance = 0;
-        // State and events take turns, so that neither starves the other.
         this.#eventsGoFirst = withState && sender.hasReady(this.#gate, false);
         probe = false;
       }
