@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chosen, COLYSEUS, RASK_DATAGRAMS, RASK_WEBSOCKET } from "../harness/contestants.ts";
 import { watchMachine } from "../harness/machine.ts";
-import { Match, type Run } from "../harness/match.ts";
+import { COLUMNS, CPU, Match, type Run } from "../harness/match.ts";
 import { cell, format, type Report, type Table } from "../harness/report.ts";
 import type { Benchmark, Settings } from "../harness/settings.ts";
 import { LossyNetwork, obstacle } from "../network/lossy-network.ts";
@@ -15,6 +15,13 @@ export const P99 = "p99 ms";
 const BUSY = "machine busy %";
 /** Above this, waiting for a processor adds to the age. */
 const MAX_BUSY_PERCENT = 75;
+/** The loss at which the target is judged. */
+const TARGET_PERCENT = 5;
+
+/** A percentile over TCP rests on few stalls, so the cells behind a verdict run longest. */
+function secondsAt(percent: number, { seconds, quick }: Settings): number {
+  return seconds ?? (quick ? 5 : percent === TARGET_PERCENT ? 60 : percent > 0 ? 20 : 10);
+}
 
 export function lossTitle(size: string, roundTripMs: number): string {
   return `Age of state: ${size} packets, ${roundTripMs ? `${roundTripMs} ms round trip` : "no delay"}`;
@@ -59,7 +66,7 @@ async function playOnce(
     await sleep(2000);
     await Promise.all(matches.map((match) => match.begin()));
     const busy = watchMachine();
-    await sleep(1000 * (settings.seconds ?? (settings.quick ? 5 : percent > 0 ? 20 : 10)));
+    await sleep(1000 * secondsAt(percent, settings));
     const busyPercent = 100 * busy();
     const runs = await Promise.all(matches.map((match) => match.end()));
     const outcomes = cells.map(({ contestant: { name }, size, network }, index) => ({
@@ -87,7 +94,7 @@ async function playOnce(
 
 async function measure(report: Report, roundTripMs: number, settings: Settings): Promise<void> {
   const tables: Record<string, Table> = {};
-  for (const percent of settings.quick ? [0, 5] : LOSS_PERCENTS) {
+  for (const percent of settings.quick ? [0, TARGET_PERCENT] : LOSS_PERCENTS) {
     for (const outcome of await playOnce(percent, roundTripMs, settings)) {
       const { name, size, run, droppedPercent, busyPercent } = outcome;
       if (!outcome.recovered) {
@@ -101,6 +108,7 @@ async function measure(report: Report, roundTripMs: number, settings: Settings):
         [P99]: [ageMs.p99],
         "worst ms": [ageMs.worst],
         "on lane %": name === RASK_DATAGRAMS.name ? [100 * laneShare] : [],
+        [CPU]: [COLUMNS[CPU](run)],
         "dropped %": [droppedPercent],
         "round trip ms": name === COLYSEUS.name ? [] : [measuredMs],
         [BUSY]: [busyPercent],
@@ -109,10 +117,10 @@ async function measure(report: Report, roundTripMs: number, settings: Settings):
   }
   for (const [size, table] of Object.entries(tables)) {
     report.table(lossTitle(size, roundTripMs), table);
-    const p99 = (name: string): number => cell(table, lossRow(name, 5), P99);
+    const p99 = (name: string): number => cell(table, lossRow(name, TARGET_PERCENT), P99);
     const ratio = p99(RASK_DATAGRAMS.name) / p99(COLYSEUS.name);
-    const name = `p99 at 5% loss, ${size}, ${format(roundTripMs)} ms: datagrams / Colyseus`;
-    const isBusy = cell(table, lossRow(COLYSEUS.name, 5), BUSY) > MAX_BUSY_PERCENT;
+    const name = `p99 at ${TARGET_PERCENT}% loss, ${size}, ${format(roundTripMs)} ms: datagrams / Colyseus`;
+    const isBusy = cell(table, lossRow(COLYSEUS.name, TARGET_PERCENT), BUSY) > MAX_BUSY_PERCENT;
     const doubt = isBusy ? "the machine was too busy" : undefined;
     if (size === "small") report.target(name, ratio, ["at most", 0.5], doubt);
     else report.ratio(name, ratio);
