@@ -8,6 +8,7 @@ export { Link } from "./link.ts";
 export type { LinkHost } from "./link-host.ts";
 export { newLinkStats } from "./link-stats.ts";
 export * from "./messages.ts";
+export { PROBES_BEFORE_BLAME } from "./prober.ts";
 export { asRaskError } from "./rask-error.ts";
 export { checkRoomName, pathOfRoom } from "./room-name.ts";
 export { TokenBucket } from "./token-bucket.ts";

@@ -8,7 +8,7 @@ const HEARTBEAT_MS = 2000;
 const LANE_PROBE_MS = 100;
 const SOCKET_PROBE_MS = 250;
 /** A process that was frozen must ask this often before it blames the path. */
-const PROBES_BEFORE_BLAME = 3;
+export const PROBES_BEFORE_BLAME = 3;
 
 /** Times the probes, which ask for an answer at once: to try a lane, find a loss, or show life. */
 export class Prober {

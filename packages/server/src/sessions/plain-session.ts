@@ -1,4 +1,4 @@
-import { type LaneName, RaskError } from "@rask/connection";
+import { type LaneName, PROBES_BEFORE_BLAME, RaskError } from "@rask/connection/internal";
 import type { Message } from "@rask/protocol-codec";
 import type { PlayerState } from "@rask/replication";
 import type { EntityRecord } from "@rask/replication/internal";
@@ -15,8 +15,6 @@ const PUSHED_TYPES: readonly number[] = [TYPES.texture, TYPES.character, TYPES.s
  */
 const PART_BYTES = 16 * 1024;
 const PING_MS = 2000;
-/** A process that was frozen must ask this often before it blames the client. */
-const PINGS_BEFORE_BLAME = 3;
 
 export function plainStateOf(message: Message): PlayerState {
   if (message.opcode !== 128) {
@@ -52,7 +50,7 @@ export class PlainSession implements Session, Reader {
 
   flush(nowMs: number, withData: boolean): void {
     const { silenceMs } = this.#context.limits;
-    if (nowMs - this.#heardAt > silenceMs && this.#pings >= PINGS_BEFORE_BLAME) {
+    if (nowMs - this.#heardAt > silenceMs && this.#pings >= PROBES_BEFORE_BLAME) {
       throw new RaskError("TIMEOUT", `No ping was answered within silenceMs (${silenceMs}).`);
     }
     if (nowMs - this.#pingedAt >= Math.min(PING_MS, silenceMs / 4)) {
