@@ -15,13 +15,10 @@ export const P99 = "p99 ms";
 const BUSY = "machine busy %";
 /** Above this, waiting for a processor adds to the age. */
 const MAX_BUSY_PERCENT = 75;
-/** The loss at which the target is judged. */
-const TARGET_PERCENT = 5;
+/** Where the target is judged. A tail over TCP rests on few stalls, so that gets long rounds. */
+const TARGET = { size: "small", percent: 5, seconds: 60 };
 
-/** A percentile over TCP rests on few stalls, so the cells behind a verdict run longest. */
-function secondsAt(percent: number, { seconds, quick }: Settings): number {
-  return seconds ?? (quick ? 5 : percent === TARGET_PERCENT ? 60 : percent > 0 ? 20 : 10);
-}
+type Size = keyof typeof PACKET_SIZES;
 
 export function lossTitle(size: string, roundTripMs: number): string {
   return `Age of state: ${size} packets, ${roundTripMs ? `${roundTripMs} ms round trip` : "no delay"}`;
@@ -33,7 +30,6 @@ export function lossRow(name: string, percent: number): string {
 
 interface Outcome {
   readonly name: string;
-  readonly size: string;
   readonly run: Run;
   readonly droppedPercent: number;
   readonly busyPercent: number;
@@ -41,37 +37,35 @@ interface Outcome {
   readonly recovered: boolean;
 }
 
-/** All contestants and both sizes play at once, each on a network of its own. */
-async function playOnce(
-  percent: number,
-  roundTripMs: number,
-  settings: Settings,
-): Promise<Outcome[]> {
-  const cells = Object.entries(PACKET_SIZES).flatMap(([size, entities]) =>
-    chosen(LOSS_CONTESTANTS, settings).map((contestant) => ({
-      contestant,
-      size,
-      load: { clients: 8, roomSize: 2, moving: true, aged: true, entities, changing: entities },
-      network: new LossyNetwork(),
-    })),
-  );
+interface Trial {
+  readonly size: Size;
+  readonly roundTripMs: number;
+  readonly percent: number;
+  readonly seconds: number;
+}
+
+/** All contestants play at once, each on a network of its own, so that a busy spell falls on all. */
+async function playOnce(trial: Trial, settings: Settings): Promise<Outcome[]> {
+  const entities = PACKET_SIZES[trial.size];
+  const load = { clients: 8, roomSize: 2, moving: true, aged: true, entities, changing: entities };
+  const cells = chosen(LOSS_CONTESTANTS, settings).map((contestant) => ({
+    contestant,
+    network: new LossyNetwork(),
+  }));
   const matches: Match[] = [];
   try {
-    for (const { network } of cells) await network.open(roundTripMs);
-    matches.push(
-      ...cells.map(({ contestant, load, network }) => new Match(contestant, load, network)),
-    );
+    for (const { network } of cells) await network.open(trial.roundTripMs);
+    matches.push(...cells.map(({ contestant, network }) => new Match(contestant, load, network)));
     await Promise.all(matches.map((match) => match.start()));
-    for (const { network } of cells) network.drop(percent);
+    for (const { network } of cells) network.drop(trial.percent);
     await sleep(2000);
     await Promise.all(matches.map((match) => match.begin()));
     const busy = watchMachine();
-    await sleep(1000 * secondsAt(percent, settings));
+    await sleep(1000 * trial.seconds);
     const busyPercent = 100 * busy();
     const runs = await Promise.all(matches.map((match) => match.end()));
-    const outcomes = cells.map(({ contestant: { name }, size, network }, index) => ({
+    const outcomes = cells.map(({ contestant: { name }, network }, index) => ({
       name,
-      size,
       run: runs[index]!,
       droppedPercent: network.heal(),
       busyPercent,
@@ -92,46 +86,61 @@ async function playOnce(
   }
 }
 
-async function measure(report: Report, roundTripMs: number, settings: Settings): Promise<void> {
-  const tables: Record<string, Table> = {};
-  for (const percent of settings.quick ? [0, TARGET_PERCENT] : LOSS_PERCENTS) {
-    for (const outcome of await playOnce(percent, roundTripMs, settings)) {
-      const { name, size, run, droppedPercent, busyPercent } = outcome;
-      if (!outcome.recovered) {
-        report.note(
-          `${lossRow(name, percent)}, ${size}, ${roundTripMs} ms: some clients never caught up`,
-        );
+function addRound(table: Table, percent: number, outcome: Outcome): void {
+  const { name, run, droppedPercent, busyPercent } = outcome;
+  const { ageMs, laneShare, roundTripMs } = run.clients;
+  const samples = {
+    "median ms": [ageMs.median],
+    [P99]: [ageMs.p99],
+    "worst ms": [ageMs.worst],
+    "on lane %": name === RASK_DATAGRAMS.name ? [100 * laneShare] : [],
+    [CPU]: [COLUMNS[CPU](run)],
+    "dropped %": [droppedPercent],
+    "round trip ms": name === COLYSEUS.name ? [] : [roundTripMs],
+    [BUSY]: [busyPercent],
+  };
+  const row = (table[lossRow(name, percent)] ??= {});
+  for (const [column, values] of Object.entries(samples)) (row[column] ??= []).push(...values);
+}
+
+async function measure(
+  report: Report,
+  size: Size,
+  roundTripMs: number,
+  settings: Settings,
+): Promise<void> {
+  const table: Table = {};
+  for (const percent of settings.quick ? [0, TARGET.percent] : LOSS_PERCENTS) {
+    const isJudged = size === TARGET.size && percent === TARGET.percent;
+    const usual = isJudged ? TARGET.seconds : percent > 0 ? 20 : 10;
+    const seconds = settings.seconds ?? (settings.quick ? 5 : usual);
+    for (let round = 0; round < (isJudged ? settings.rounds : 1); round++) {
+      for (const outcome of await playOnce({ size, roundTripMs, percent, seconds }, settings)) {
+        addRound(table, percent, outcome);
+        if (outcome.recovered) continue;
+        const row = lossRow(outcome.name, percent);
+        report.note(`${row}, ${size}, ${roundTripMs} ms: some clients never caught up`);
       }
-      const { ageMs, laneShare, roundTripMs: measuredMs } = run.clients;
-      (tables[size] ??= {})[lossRow(name, percent)] = {
-        "median ms": [ageMs.median],
-        [P99]: [ageMs.p99],
-        "worst ms": [ageMs.worst],
-        "on lane %": name === RASK_DATAGRAMS.name ? [100 * laneShare] : [],
-        [CPU]: [COLUMNS[CPU](run)],
-        "dropped %": [droppedPercent],
-        "round trip ms": name === COLYSEUS.name ? [] : [measuredMs],
-        [BUSY]: [busyPercent],
-      };
     }
   }
-  for (const [size, table] of Object.entries(tables)) {
-    report.table(lossTitle(size, roundTripMs), table);
-    const p99 = (name: string): number => cell(table, lossRow(name, TARGET_PERCENT), P99);
-    const ratio = p99(RASK_DATAGRAMS.name) / p99(COLYSEUS.name);
-    const name = `p99 at ${TARGET_PERCENT}% loss, ${size}, ${format(roundTripMs)} ms: datagrams / Colyseus`;
-    const isBusy = cell(table, lossRow(COLYSEUS.name, TARGET_PERCENT), BUSY) > MAX_BUSY_PERCENT;
-    const doubt = isBusy ? "the machine was too busy" : undefined;
-    if (size === "small") report.target(name, ratio, ["at most", 0.5], doubt);
-    else report.ratio(name, ratio);
-  }
+  report.table(lossTitle(size, roundTripMs), table);
+  const judged = (name: string, column: string): number =>
+    cell(table, lossRow(name, TARGET.percent), column);
+  const ratio = judged(RASK_DATAGRAMS.name, P99) / judged(COLYSEUS.name, P99);
+  const name = `p99 at ${TARGET.percent}% loss, ${size}, ${format(roundTripMs)} ms: datagrams / Colyseus`;
+  const isBusy = judged(COLYSEUS.name, BUSY) > MAX_BUSY_PERCENT;
+  const doubt = isBusy ? "the machine was too busy" : undefined;
+  if (size === TARGET.size) report.target(name, ratio, ["at most", 0.5], doubt);
+  else report.ratio(name, ratio);
 }
 
 export const loss: Benchmark = async (report, settings) => {
   for (const roundTripMs of ROUND_TRIPS_MS) {
     const reason = obstacle(roundTripMs);
-    if (!reason) await measure(report, roundTripMs, settings);
-    else if (roundTripMs === 0) return report.skip(reason);
-    else report.note(`the ${roundTripMs} ms round trip is skipped: ${reason}`);
+    if (reason && roundTripMs === 0) return report.skip(reason);
+    if (reason) return report.note(`the ${roundTripMs} ms round trip is skipped: ${reason}`);
+    for (const size of Object.keys(PACKET_SIZES) as Size[]) {
+      await measure(report, size, roundTripMs, settings);
+    }
   }
 };
