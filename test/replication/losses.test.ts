@@ -165,6 +165,22 @@ test.for([
   expect(player.stats.budgetBytesPerSecond).toBe(full);
 });
 
+test("a WebSocket that is faster than the lane is kept alive without costing the lane anything", async () => {
+  const { client, room, route, player, run } = await joined({}, { delayMs: 80, jitterMs: 30 });
+  const coin = room.spawn("coin");
+  room.on("tick", () => (coin.x = room.tick));
+  client.on("tick", () => client.setState({ x: room.tick, y: 0, status: 0 }));
+  // Long enough to forget the round trips from before the lane.
+  run(30_000);
+  const counts = () => [player.stats.packetsLost, client.stats.packetsLost];
+  const onSocket = () => [route.socket.up.counts.sent, route.socket.down.counts.sent];
+  const [lost, sent] = [counts(), onSocket()];
+  run(60_000);
+  expect(counts()).toEqual(lost);
+  expect(player.stats.budgetBytesPerSecond).toBe(2 ** 18);
+  for (const way of [0, 1]) expect(onSocket()[way] - sent[way]).toBeOneOf([11, 12]);
+});
+
 test("a stalled WebSocket gets the newest state afterwards, not the backlog", async () => {
   const { client, route, room, notices, run } = await joined({}, null);
   const coin = room.spawn("coin");

@@ -12,9 +12,13 @@ export interface LaneSwitchHost {
 const OPEN = 0;
 const SIGNAL = 1;
 const CLOSE = 2;
+/** Means nothing. A tracked packet in its place could overtake datagrams, and so void them. */
+const KEEPALIVE = 3;
 
 const OPENING_MS = 8000;
 const TRIAL_MS = 3000;
+/** Proxies close a WebSocket that looks idle while the game is on the lane. */
+const KEEPALIVE_MS = 5000;
 const FIRST_RETRY_MS = 1000;
 const MAX_RETRY_MS = 30_000;
 /** An attempt costs the server native objects, so it grants few. */
@@ -29,7 +33,7 @@ export class LaneSwitch {
   phase: "off" | "opening" | "trial" | "active" = "off";
   /** Something has arrived over the present lane. */
   heard: boolean = false;
-  /** When the next attempt starts, or the present one has taken too long. */
+  /** When the next attempt starts, the present one has taken too long, or a keepalive is due. */
   deadline: number;
   readonly #transport: DatagramTransport | undefined;
   readonly #opens: boolean;
@@ -58,6 +62,10 @@ export class LaneSwitch {
 
   update(nowMs: number): void {
     if (nowMs < this.deadline) return;
+    if (this.phase === "active") {
+      this.deadline = nowMs + KEEPALIVE_MS;
+      return this.#host.signal({ attempt: this.#attempt, step: KEEPALIVE, text: "" });
+    }
     if (this.phase !== "off") return this.fail();
     this.#host.signal({ attempt: ++this.#attempt, step: OPEN, text: "" });
     this.#open(nowMs);
@@ -80,7 +88,8 @@ export class LaneSwitch {
   /** A packet came over the lane. `peerHeard` is what it says of the other direction. */
   arrived(peerHeard: boolean): void {
     this.heard = true;
-    if (peerHeard && this.phase === "trial") this.#enter("active", Infinity);
+    if (peerHeard && this.phase === "trial")
+      this.#enter("active", this.#clock.now() + KEEPALIVE_MS);
   }
 
   send(packet: Uint8Array): void {

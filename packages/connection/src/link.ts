@@ -27,8 +27,6 @@ interface Packet<Receipt> extends Flight {
 }
 
 const PEER = 0;
-/** Proxies close a WebSocket that looks idle while the game is on the datagram lane. */
-const SOCKET_KEEPALIVE_MS = 5000;
 /** The part of the detector's window that is kept for probes. */
 const PROBE_ROOM = 24;
 const NO_EVENTS: readonly Uint8Array[] = [];
@@ -51,13 +49,12 @@ export class Link<Receipt, State> {
   /** Packets may be lost until one after this is acknowledged. */
   #lossyUntil: number = -1;
   #eventsGoFirst: boolean = false;
-  #socketSentAt: number;
   #receivedAt: number = -Infinity;
   #ackDueAt: number = Infinity;
 
   constructor(options: LinkOptions, host: LinkHost<Receipt, State>) {
     const { clock, wire, ackWindow, pace } = options;
-    const nowMs = (this.#socketSentAt = clock.now());
+    const nowMs = clock.now();
     this.#options = options;
     this.#host = host;
     const maxUnacked = Math.min(ackWindow - PROBE_ROOM, 2 * (pace?.burst ?? Infinity));
@@ -194,7 +191,7 @@ export class Link<Receipt, State> {
     const payload = writer.finish();
     this.#detector.update(nowMs);
     this.#track(payload, undefined, undefined, nowMs);
-    this.#transmit(COPY, payload, nowMs);
+    this.#transmit(COPY, payload);
   }
 
   /**
@@ -279,7 +276,7 @@ export class Link<Receipt, State> {
     const payload = this.#begin(nowMs, false).finish();
     this.#detector.addHeaderForPeerId(PEER, payload);
     this.#copier.cancel();
-    this.#transmit(PACKET, payload, nowMs);
+    this.#transmit(PACKET, payload);
   }
 
   #begin(nowMs: number, urgent: boolean): BitWriter {
@@ -305,7 +302,7 @@ export class Link<Receipt, State> {
     if (probe) this.#prober.probed(nowMs);
     this.#copier.cancel();
     if (this.lane === "datagram" && (withState || withEvents)) this.#copier.offer(packet, payload);
-    this.#transmit(PACKET, payload, nowMs);
+    this.#transmit(PACKET, payload);
     return payload.length + wire.overheadBytes;
   }
 
@@ -335,14 +332,13 @@ export class Link<Receipt, State> {
     return packet;
   }
 
-  #transmit(extOpcode: number, payload: Uint8Array, nowMs: number): void {
+  #transmit(extOpcode: number, payload: Uint8Array): void {
     const { wire, stats } = this.#options;
     const message: Extension = { opcode: 255, extOpcode, payload };
     const datagram = this.#usesLane ? wire.codec.encode(message) : undefined;
     this.#host.sentPacket?.(datagram?.length ?? 0);
     this.#ackDueAt = Infinity;
-    if (this.lane === "websocket" || nowMs - this.#socketSentAt > SOCKET_KEEPALIVE_MS) {
-      this.#socketSentAt = nowMs;
+    if (this.lane === "websocket") {
       stats.bytesSent += payload.length + wire.overheadBytes;
       this.#host.send(message);
     }
