@@ -25,7 +25,6 @@ interface Original {
  * a round trip and the next packet a tick, so nothing else makes a loss cost less than a tick.
  */
 export class Copier {
-  dueAt: number = Infinity;
   readonly #options: LinkOptions;
   readonly #window: SendWindow;
   #original: Original | undefined;
@@ -41,22 +40,24 @@ export class Copier {
     this.#window = window;
   }
 
+  get dueAt(): number {
+    return this.#original ? this.#keptAt + DELAY_TICKS * this.#options.tickMs : Infinity;
+  }
+
   /** Keeps the packet if it is worth a copy. The payload is valid only during the call. */
   offer(flight: Flight, payload: Uint8Array): void {
-    const { stats, sendsCopies, tickMs } = this.#options;
+    const { stats, sendsCopies } = this.#options;
     const { sentAt } = flight;
     if (!sendsCopies || stats.lossRate < MIN_LOSS_RATE) return;
     if (payload.length > MAX_BYTES || sentAt < this.#pausedUntil) return;
     if (sentAt - this.#keptAt > BLAME_MS) this.#usualMs = Infinity;
     this.#original = { flight, payload: payload.slice() };
     this.#keptAt = sentAt;
-    this.dueAt = sentAt + DELAY_TICKS * tickMs;
   }
 
   /** For when any later packet is sent, since the peer would then refuse the original. */
   cancel(): void {
     this.#original = undefined;
-    this.dueAt = Infinity;
   }
 
   /** Returns the payload to copy now, unless it has arrived or new data may need the room. */

@@ -119,11 +119,14 @@ export class Link<Receipt, State> {
     const { wire, stats, receiver } = this.#options;
     const { extOpcode, payload } = message;
     if (!isTracked(extOpcode)) return this.#lanes.handle(wire.unpack(LANE, payload)[0], nowMs);
+    if (payload.length > MAX_PACKET_BYTES) {
+      throw new RaskError("BAD_MESSAGE", `A packet is over ${MAX_PACKET_BYTES} bytes.`);
+    }
     const detector = this.#detector;
     const { headerBytes } = detector;
     const timing = timingOf(payload, headerBytes);
     const original = extOpcode === COPY ? originalOf(payload, headerBytes) : undefined;
-    const isAcknowledgement = !hasBody(payload, headerBytes);
+    const isAcknowledgement = this.isAcknowledgement(message);
     stats.bytesReceived += payload.length + wire.overheadBytes;
     if (onLane) this.#lanes.arrived((timing & HEARD) !== 0);
 

@@ -24,9 +24,6 @@ export function beginPacket(
 }
 
 export function timingOf(payload: Uint8Array, headerBytes: number): number {
-  if (payload.length > MAX_PACKET_BYTES) {
-    throw new RaskError("BAD_MESSAGE", `A packet is over ${MAX_PACKET_BYTES} bytes.`);
-  }
   return payload[headerBytes] ?? HELD_UNKNOWN << 2;
 }
 
