@@ -21,9 +21,9 @@ const libraries = {
 const shared: Options = { clean: false, tsconfig: "tsconfig.base.json", external: [] };
 
 export default [
-  library(libraries, {
+  library({ ...libraries, "rask-resource-worker": "packages/server/src/resources/folder/worker.ts" }, {
     ...shared,
-    dts: { compilerOptions: { types: ["node"], lib: ["ES2023", "DOM", "DOM.Iterable"] } },
+    dts: { entry: libraries, compilerOptions: { types: ["node"], lib: ["ES2023", "DOM", "DOM.Iterable"] } },
   }),
   library(
     { rask: "packages/cli/src/rask.ts" },

@@ -24,7 +24,10 @@ export function buildServer(outdir) {
   return build({
     ...common,
     outdir,
-    entryPoints: { server: "src/server/main.ts" },
+    entryPoints: {
+      server: "src/server/main.ts",
+      "rask-resource-worker": "../server/src/resources/folder/worker.ts",
+    },
     platform: "node",
     external: ["ws"],
   });

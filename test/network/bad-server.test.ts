@@ -1,5 +1,5 @@
 // What fuzzing has found, kept as cases of their own.
-import { MANIFEST, WELCOME } from "@rask/connection/internal";
+import { CATALOG, WELCOME } from "@rask/connection/internal";
 import * as codec from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
@@ -28,9 +28,9 @@ test.for([{ tickRate: 0 }, { tickRate: 2 ** 31 }, { sendRate: 0 }, { silenceMs: 
 test("a piece that is longer than its resource is refused as such", async () => {
   const { join, resources, clock } = await virtualGame();
   resources.set("level.bin", new Uint8Array(100));
-  const lying = rewriting(MANIFEST, ({ entries, removed }) => ({
-    entries: entries.map((entry) => ({ ...entry, size: 50 })),
-    removed,
+  const lying = rewriting(CATALOG, (part) => ({
+    ...part,
+    entries: part.entries.map((entry) => ({ ...entry, size: 50 })),
   }));
   const { client } = await join({ codec: lying });
   const closed = closeOf(client);

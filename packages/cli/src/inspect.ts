@@ -1,16 +1,28 @@
 import { escapeControls } from "@rask/resource-formats";
 import { type InspectedResource, type Inspection, inspectResources } from "@rask/server";
 import { Command } from "commander";
+import { CommandError } from "./command-error.ts";
+import { repeated } from "./flag-values.ts";
+
+interface InspectFlags {
+  all?: true;
+  ignore?: string[];
+  json?: true;
+}
 
 /** `rask inspect`: what a server would make of these files and folders. */
 export function inspectCommand(): Command {
   return new Command("inspect")
     .description("print each resource's id, type, size and facts, or why it is refused")
     .argument("<FILE...>", "files or resource folders")
-    .option("--json", "print one JSON object: resources, problems and skipped files")
+    .option("--all", "take every file, as rask serve --all does")
+    .option("--ignore <GLOB>", "with --all, pass over these files; can repeat", repeated)
+    .option("--json", "print one JSON object: resources, problems, warnings and skipped files")
     .addHelpText("after", "\nThe exit status is 1 if a file is refused.")
-    .action(async (paths: string[], options: { json?: boolean }, command: Command) => {
-      const inspection = await inspectResources(paths);
+    .action(async (paths: string[], options: InspectFlags, command: Command) => {
+      const { all, ignore } = options;
+      if (ignore && !all) throw new CommandError("--ignore needs --all too.");
+      const inspection = await inspectResources(all ? paths.map((folder) => ({ folder, ignore })) : paths);
       const lines = options.json
         ? JSON.stringify(inspection, undefined, 2).split("\n")
         : describe(inspection);
@@ -20,12 +32,13 @@ export function inspectCommand(): Command {
     });
 }
 
-function describe({ resources, problems, skipped }: Inspection): string[] {
+function describe({ resources, problems, skipped, warnings = [] }: Inspection): string[] {
   const count = `${resources.length} ${resources.length === 1 ? "resource" : "resources"}`;
   return [
     ...(resources.length > 0 ? [row("ID", "TYPE", "BYTES", "FILE")] : []),
     ...resources.map((one) => row(one.id, one.typeName, one.size, one.file + factsOf(one))),
     ...skipped.map((file) => `skipped  ${file}`),
+    ...warnings.map(({ file, code, message }) => `warning  ${file}: ${message} [${code}]`),
     ...problems.map(({ file, code, message }) => `refused  ${file}: ${message} [${code}]`),
     `${count}, ${skipped.length} skipped, ${problems.length} refused`,
   ];

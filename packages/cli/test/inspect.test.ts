@@ -54,3 +54,11 @@ test("names inside a file reach the terminal escaped, and JSON readers unchanged
   expect(output.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
   expect(JSON.parse(output).resources[0].facts.animations).toEqual([name]);
 });
+
+test("--all takes every file but the ignored ones, and shows what it cannot check", async () => {
+  const folder = folderOf({ ...HERO, "a.ogg": "x", "b.skel": "x", "art.psd": "x" });
+  const { output, status } = await inspect(folder, "--all", "--ignore", "*.psd");
+  expect(output).toMatch(/warning .*b\.skel: .*\n6 resources, 0 skipped, 0 refused\n$/);
+  expect(status).toBe(0);
+  expect((await inspect(join(folder, "a.ogg"), "--all")).output).toMatch(/file +1 .*a\.ogg/);
+});

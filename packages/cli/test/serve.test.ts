@@ -47,6 +47,20 @@ test("a folder is listed and delivered, and Ctrl-C ends a running game at once",
   expect(await rask.exited).toBe(0);
 });
 
+test("--all serves every file, and a module's ignore list holds beside the flag's", async (context) => {
+  const folder = folderOf({
+    ...{ "a.ogg": "x", "b.psd": "x", "c.txt": "x" },
+    "../game.mjs": 'export default { resources: { folder: "missing", ignore: ["c.txt"] } };',
+  });
+  const listed = async (...flags) =>
+    (await startServe(context, [folder, ...flags])).stdout.match(/(?<=^Loaded )\S+/gm);
+  const module = ["--game", joinPath(folder, "../game.mjs")];
+  expect(await Promise.all([listed("--all"), listed(...module, "--ignore", "*.psd")])).toEqual([
+    ["a.ogg", "b.psd", "c.txt"],
+    ["a.ogg"],
+  ]);
+});
+
 test("--watch delivers a saved file, and logs a broken one", async (context) => {
   const folder = folderOf({ "ground.png": png({ width: 2 }) });
   const rask = await startServe(context, [folder, "--watch"]);

@@ -91,9 +91,17 @@ export interface Client<G extends Game = Game> {
   /** What is loaded, by id. */
   readonly resources: ReadonlyMap<number, Resource>;
   resource(name: string): Resource | undefined;
+  /**
+   * A `blob:` URL of a loaded file, good until the file is replaced or the client closes. Takes a
+   * path as files and loaders write it, such as `maps/../tiles.png`, and gives a URL back as it is.
+   */
+  resourceUrl(name: string): string;
+  /** Like `resourceUrl`, these throw why if the file is not at hand. */
+  resourceText(name: string): string;
+  resourceJson<Value = unknown>(name: string): Value;
   /** Resolves when all that has been asked for is loaded. */
   loaded(): Promise<void>;
-  /** Loads a resource, with a character's further pages, and keeps it up to date. */
+  /** Loads a resource and keeps it up to date. A glob loads all that match, and gives the first. */
   load(name: string): Promise<Resource>;
 
   /** Both return a function that removes the listener. */

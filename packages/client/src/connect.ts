@@ -35,7 +35,7 @@ export async function connect<const G extends Game = Record<never, never>>(
   const { writer } = parts.wire;
   schema.params.write(writer, schema.params.store(params, false));
   const hello: Hello = {
-    knows: knownExtensions(!!options.datagrams),
+    knows: knownExtensions(!!options.datagrams, "DecompressionStream" in globalThis),
     fingerprint: schema.fingerprint,
     params: writer.finish().slice(),
     ...(resumeToken ? seatOf(resumeToken) : {}),

@@ -75,6 +75,7 @@ export async function dial<Answer extends Control>(
     secret: "",
     received: 0,
     attempt: 0,
+    capabilities: new Map(),
     ...hello,
   });
   for (let hop = 0, url = firstUrl; ; hop++) {

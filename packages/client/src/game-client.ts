@@ -21,6 +21,7 @@ import type { Client, ClientNotices } from "./client.ts";
 import { Line } from "./line.ts";
 import { Mirror } from "./mirror.ts";
 import { Downloads } from "./resources/downloads.ts";
+import { Files } from "./resources/files.ts";
 import type { Resource } from "./resources/resource.ts";
 import type { Settings } from "./settings.ts";
 import type { Socket } from "./socket.ts";
@@ -62,6 +63,7 @@ export class GameClient implements Client {
   readonly #receiver: EventReceiver;
   readonly #mirror: Mirror;
   readonly #downloads: Downloads;
+  readonly #files: Files;
   readonly #line: Line;
   readonly #ticks: Alarm;
   #tickDueAt: number = -Infinity;
@@ -83,7 +85,9 @@ export class GameClient implements Client {
       notices,
       errors: this.#errors,
       requestsWait: () => this.#line.flushSoon(),
+      dropped: (id) => this.#files.revoke(id),
     }));
+    this.#files = new Files(downloads);
     this.#settings = settings;
     this.#ticks = new Alarm(clock, () => this.#tick());
     this.#line = new Line(settings, socket, {
@@ -111,8 +115,8 @@ export class GameClient implements Client {
     this.entities = Object.fromEntries(
       types.map(({ name, index }) => [name, handles[index] as never]),
     );
-    this.manifest = downloads.manifest;
-    this.resources = downloads.resources;
+    this.manifest = downloads.manifest.byId;
+    this.resources = downloads.resources.byId;
   }
 
   get status(): Client["status"] {
@@ -140,7 +144,19 @@ export class GameClient implements Client {
   }
 
   resource(name: string): Resource | undefined {
-    return this.#downloads.named(name, this.#downloads.resources);
+    return this.#downloads.resources.named(`${name}`.normalize());
+  }
+
+  resourceUrl(name: string): string {
+    return this.#files.url(name);
+  }
+
+  resourceText(name: string): string {
+    return this.#files.text(name);
+  }
+
+  resourceJson<Value>(name: string): Value {
+    return this.#files.json(name) as Value;
   }
 
   loaded(): Promise<void> {
@@ -208,6 +224,7 @@ export class GameClient implements Client {
     if (this.status !== "closed") return this.#notices.emit("reconnecting", cause);
     this.#ticks.stop();
     this.#downloads.end(cause);
+    this.#files.revokeAll();
     if (!/CLOSED|KICKED|SHUTDOWN/.test(cause.code)) this.#errors.emit("error", cause);
     this.#notices.emit("close", cause);
   }

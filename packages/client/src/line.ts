@@ -1,4 +1,4 @@
-import { asRaskError, isResumable, type LaneName, RaskError } from "@rask/connection/internal";
+import { asRaskError, CATALOG_HELD, isResumable, type LaneName, RaskError } from "@rask/connection/internal";
 import type { Message } from "@rask/protocol-codec";
 import { Alarm } from "./alarm.ts";
 import type { Client } from "./client.ts";
@@ -170,7 +170,9 @@ export class Line {
         this.#listen();
       };
       const { received } = this.#host.receiver;
-      const next = (): Hello => ({ received, attempt: ++this.#attempts });
+      const held = this.#settings.wire.bytesOf(CATALOG_HELD, this.#host.downloads.manifest.held);
+      const capabilities = new Map([[CATALOG_HELD.name, held]]);
+      const next = (): Hello => ({ received, attempt: ++this.#attempts, capabilities });
       const failed = (cause: RaskError): void => this.#ended(cause);
       this.#stop = reconnect(this.#settings, this.#socket.url, next, resumed, failed);
     }

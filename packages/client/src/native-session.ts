@@ -1,36 +1,27 @@
 import {
   COPY,
-  CREDIT,
   isTracked,
   LANE,
   type LaneName,
   Link,
-  MANIFEST,
-  PIECE,
   RaskError,
-  REQUEST,
   TokenBucket,
 } from "@rask/connection/internal";
 import { LossDetector } from "@rask/loss-detector";
 import type { Message } from "@rask/protocol-codec";
 import type { Downlink, OutboxReceipt } from "@rask/replication/internal";
-import { Credit } from "./resources/credit.ts";
+import { ResourceChannel } from "./resources/resource-channel.ts";
 import type { Session, SessionHost } from "./session.ts";
 import type { Settings, Welcome } from "./settings.ts";
 import type { Socket } from "./socket.ts";
 
-/** The most that one entry of a request takes. */
-const REQUEST_BYTES = 48;
-
 /** Joins a link and the resource messages to a client. It keeps within the server's limits. */
 export class NativeSession implements Session {
   readonly #settings: Settings;
-  readonly #socket: Socket;
   readonly #host: SessionHost;
   readonly #link: Link<OutboxReceipt, Downlink>;
   readonly #pace: TokenBucket;
-  readonly #credit: Credit = new Credit();
-  #hasManifest: boolean = false;
+  readonly #resources: ResourceChannel;
   #stateDueAt: number = 0;
 
   constructor(settings: Settings, socket: Socket, welcome: Welcome, host: SessionHost) {
@@ -39,7 +30,7 @@ export class NativeSession implements Session {
     const { mirror, outbox, sender, receiver, stats } = host;
     const tickMs = 1000 / tickRate;
     this.#settings = settings;
-    this.#socket = socket;
+    this.#resources = new ResourceChannel(host.downloads, wire, socket);
     this.#host = host;
     // Under half of the limit, since a packet counts twice while a lane is on trial.
     this.#pace = new TokenBucket(0.45 * messagesPerSecond, messageBurst / 8, clock.now());
@@ -92,34 +83,22 @@ export class NativeSession implements Session {
     if (message.opcode !== 255 || (onLane && !isTracked(message.extOpcode))) {
       throw new RaskError("BAD_MESSAGE", "The server sent a message out of place.");
     }
-    const { wire } = this.#settings;
-    const { downloads } = this.#host;
-    const { extOpcode, payload } = message;
-    if (isTracked(extOpcode) || extOpcode === LANE.extOpcode) {
+    if (isTracked(message.extOpcode) || message.extOpcode === LANE.extOpcode) {
       this.#link.receive(message, onLane, nowMs);
-    } else if (extOpcode === MANIFEST.extOpcode) {
-      downloads.updateManifest(wire.unpack(MANIFEST, payload)[0], !this.#hasManifest);
-      this.#hasManifest = true;
-    } else if (extOpcode === PIECE.extOpcode) {
-      const [{ id, offset }, bytes] = wire.unpack(PIECE, payload);
-      this.#socket.send(wire.pack(CREDIT, this.#credit.received(bytes.length, nowMs)));
-      downloads.addPiece(id, offset, bytes);
+    } else {
+      this.#resources.receive(message, nowMs);
     }
   }
 
   flush(nowMs: number): void {
-    const { wire, welcome } = this.#settings;
-    if (this.#hasRequests && this.#pace.take(nowMs)) {
-      const credit = this.#credit.first(nowMs);
-      if (credit) this.#socket.send(wire.pack(CREDIT, credit));
-      const most = welcome.maxMessageBytes / REQUEST_BYTES - 2;
-      this.#socket.send(wire.pack(REQUEST, this.#host.downloads.takeRequests(most)));
+    if (this.#resources.hasRequests && this.#pace.take(nowMs)) {
+      this.#resources.sendRequests(this.#settings.welcome.maxMessageBytes, nowMs);
     }
     this.#link.flush(nowMs, true);
   }
 
   wakeAt(nowMs: number): number {
-    if (this.#hasRequests || this.#link.hasData(nowMs)) return nowMs;
+    if (this.#resources.hasRequests || this.#link.hasData(nowMs)) return nowMs;
     return Math.min(this.#link.wakeAt, this.#host.outbox.stateUnsent ? this.#stateDueAt : Infinity);
   }
 
@@ -129,9 +108,5 @@ export class NativeSession implements Session {
 
   close(): void {
     this.#link.close();
-  }
-
-  get #hasRequests(): boolean {
-    return this.#hasManifest && this.#host.downloads.hasRequests;
   }
 }

@@ -38,7 +38,7 @@ export interface ConnectOptions<G extends Game = Game> extends ListRoomsOptions 
   resumeToken?: string;
   /** Whether to resume by itself when the connection drops. Default true. */
   reconnect?: boolean;
-  /** The names of the resources to load at once. Default: all. */
+  /** The resources to load at once, by name or by a glob such as `menu/**`. Default: all. */
   load?: readonly string[];
   /** Default: IndexedDB where there is one. False keeps nothing. */
   cache?: ResourceCache | false;

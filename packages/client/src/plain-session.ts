@@ -1,6 +1,7 @@
 import { type LaneName, RaskError } from "@rask/connection/internal";
 import type { Message } from "@rask/protocol-codec";
 import { PLAYER_TYPE, SEAT_TYPE } from "@rask/replication/internal";
+import type { Bytes } from "./resources/resource.ts";
 import type { Session, SessionHost } from "./session.ts";
 import type { Settings, Welcome } from "./settings.ts";
 import type { Socket } from "./socket.ts";
@@ -45,7 +46,7 @@ export class PlainSession implements Session {
     if (message.opcode === 10) {
       const { resourceId: id, resourceType: type, data } = message;
       this.#quietAt = nowMs + QUIET_MS;
-      return downloads.addPushed({ id, type, name: `${id}`, data });
+      return downloads.add({ id, type, name: `${id}`, data: data as Bytes });
     }
     if (message.opcode !== 11 || !Number.isFinite(message.x + message.y)) {
       throw new RaskError("BAD_MESSAGE", "The server sent a message out of place.");
@@ -56,14 +57,14 @@ export class PlainSession implements Session {
       return { id: OTHER, shape, whole: true, owner: OTHER, values };
     });
     const tick = ((nowMs - this.#startedAt) * RATE) / 1000;
-    downloads.allPushed();
+    downloads.allListed();
     mirror.deliver({ tick, updates, input: undefined }, [], nowMs);
   }
 
   flush(nowMs: number): void {
     if (nowMs >= this.#quietAt) {
       this.#quietAt = Infinity;
-      this.#host.downloads.allPushed();
+      this.#host.downloads.allListed();
     }
     if (nowMs >= this.#stateDueAt) this.drain(nowMs);
   }

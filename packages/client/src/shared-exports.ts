@@ -20,6 +20,8 @@ export {
   type ReceivedEntity,
 } from "@rask/replication";
 export type { Client, ClientNotices, Prediction } from "./client.ts";
+export { routePhaserLoader } from "./engines/phaser.ts";
+export { routePixiAssets } from "./engines/pixi.ts";
 export type { ConnectOptions, ListRoomsOptions, WebSocketClass, WebSocketLike } from "./options.ts";
 export { type Character, unpackCharacter } from "./resources/character.ts";
 export type { Progress, Resource, ResourceCache, ResourceInfo } from "./resources/resource.ts";

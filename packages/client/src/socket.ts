@@ -41,6 +41,7 @@ export interface SocketListener {
 /** A WebSocket of decoded messages. While it has no listener, it keeps what comes. */
 export class Socket {
   readonly url: string;
+  openedAtMs: number = 0;
   /** Resolves when the peer has answered the close, or the socket has failed. */
   readonly closed: Promise<void>;
   readonly #wire: Wire;
@@ -50,7 +51,7 @@ export class Socket {
   #isOpen: boolean = false;
   #ended: boolean = false;
 
-  constructor({ options, wire }: Parts, url: string, protocols: string[], opened: () => void) {
+  constructor({ options, wire, clock }: Parts, url: string, protocols: string[], opened: () => void) {
     this.url = url;
     this.#wire = wire;
     const Class = options.WebSocket ?? WebSocket;
@@ -60,6 +61,7 @@ export class Socket {
     webSocket.binaryType = "arraybuffer";
     webSocket.onopen = () => {
       this.#isOpen = true;
+      this.openedAtMs = clock.now();
       opened();
     };
     webSocket.onmessage = ({ data }: MessageEvent) => this.#take(data);

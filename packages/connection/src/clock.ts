@@ -4,6 +4,8 @@ export interface Clock {
   now(): number;
   /** Returns a function that cancels the call. */
   schedule(delayMs: number, callback: () => void): () => void;
+  /** Told of work that takes real time, such as hashing, so that a virtual clock can wait for it. */
+  waitFor?(work: Promise<unknown>): void;
 }
 
 interface Timers<Handle> {

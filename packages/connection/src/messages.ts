@@ -6,9 +6,12 @@ export const NATIVE_PROTOCOL = "rask.1";
 export const PLAIN_PROTOCOL = "tuesday";
 export const PLAIN_TOKEN_PREFIX = "Token-";
 
+/** What an end can do beyond the first protocol, by name, each with bytes of its own meaning. */
+export type Capabilities = ReadonlyMap<string, Uint8Array>;
+
 /** How a value is laid out: a method of the bit writer, a counted list, or fields in order. */
 export type Layout =
-  "varUint" | "text" | "bytes" | readonly [Layout] | { readonly [field: string]: Layout };
+  "varUint" | "text" | "bytes" | "capabilities" | readonly [Layout] | { readonly [field: string]: Layout };
 
 export type ValueOf<L> = L extends "varUint"
   ? number
@@ -16,7 +19,7 @@ export type ValueOf<L> = L extends "varUint"
     ? string
     : L extends "bytes"
       ? Uint8Array
-      : L extends readonly [infer Item]
+      : L extends "capabilities" ? Capabilities : L extends readonly [infer Item]
         ? readonly ValueOf<Item>[]
         : { readonly [Field in keyof L]: ValueOf<L[Field]> };
 
@@ -25,7 +28,7 @@ export interface Control<L extends Layout = Layout> {
   readonly layout: L;
 }
 
-export type Payload<C extends Control> = ValueOf<C["layout"]>;
+export type Payload<C extends { readonly layout: Layout }> = ValueOf<C["layout"]>;
 
 /** A tracked packet. Its payload starts with the loss header, so it has no layout. */
 export const PACKET = 1;
@@ -43,6 +46,7 @@ export const HELLO = {
     secret: "text",
     received: "varUint",
     attempt: "varUint",
+    capabilities: "capabilities",
   },
 } as const;
 
@@ -83,21 +87,18 @@ export const ROOMS = {
   ],
 } as const;
 
+const ENTRY = {
+  id: "varUint",
+  type: "varUint",
+  size: "varUint",
+  name: "text",
+  hash: "bytes",
+  pages: [{ name: "text", id: "varUint" }],
+} as const;
+
 export const MANIFEST = {
   extOpcode: 6,
-  layout: {
-    entries: [
-      {
-        id: "varUint",
-        type: "varUint",
-        size: "varUint",
-        name: "text",
-        hash: "bytes",
-        pages: [{ name: "text", id: "varUint" }],
-      },
-    ],
-    removed: ["varUint"],
-  },
+  layout: { entries: [ENTRY], removed: ["varUint"] },
 } as const;
 
 export const REQUEST = {
@@ -119,12 +120,43 @@ export const LANE = {
 /** A tracked packet whose body is the payload of the PACKET before it. */
 export const COPY = 11;
 
+/** A part of the manifest, in place of MANIFEST. It counts against the credit as a piece does. */
+export const CATALOG = {
+  extOpcode: 12,
+  layout: {
+    edition: "varUint",
+    position: "varUint",
+    isWhole: "varUint",
+    skipsFiles: "varUint",
+    entries: [ENTRY],
+    removed: ["varUint"],
+    mediaTypes: [{ id: "varUint", mediaType: "text" }],
+    splits: [{ id: "varUint", partIds: ["varUint"], size: "varUint", hash: "bytes" }],
+  },
+} as const;
+
+/** The capability with which a resume says how much of the catalog it holds. */
+export const CATALOG_HELD = {
+  name: "catalog",
+  layout: { edition: "varUint", position: "varUint" },
+} as const;
+
+/** The credit with which a client that knows CATALOG starts. */
+export const FIRST_CREDIT = 4096;
+
+/** A PIECE of a resource in zlib's format, which is `length` bytes in all. */
+export const DEFLATED = {
+  extOpcode: 13,
+  layout: { id: "varUint", offset: "varUint", length: "varUint" },
+} as const;
+
 /** Tracked packets are all that the datagram lane carries. */
 export function isTracked(extOpcode: number): boolean {
   return extOpcode === PACKET || extOpcode === COPY;
 }
 
 /** The extension opcodes that an end understands. Those that it does not, it ignores. */
-export function knownExtensions(hasDatagrams: boolean): number[] {
-  return Array.from({ length: hasDatagrams ? 11 : 9 }, (_, index) => index + 1);
+export function knownExtensions(hasDatagrams: boolean, inflates: boolean = true): number[] {
+  const first = Array.from({ length: hasDatagrams ? COPY : CREDIT.extOpcode }, (_, at) => at + 1);
+  return [...first, CATALOG.extOpcode, ...(inflates ? [DEFLATED.extOpcode] : [])];
 }

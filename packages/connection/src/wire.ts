@@ -1,7 +1,11 @@
 import type { BitReader, BitWriter, Codec, Message } from "@rask/protocol-codec";
-import type { Control, Layout, Payload } from "./messages.ts";
+import type { Capabilities, Control, Layout, Payload, ValueOf } from "./messages.ts";
 
 export type Extension = Extract<Message, { opcode: 255 }>;
+
+type LaidOut = Pick<Control, "layout">;
+
+const CAPABILITIES = [{ name: "text", value: "bytes" }] as const;
 
 /** Makes and reads extension messages with the parts that a server or client was given. */
 export class Wire {
@@ -23,13 +27,17 @@ export class Wire {
   }
 
   pack<C extends Control>(control: C, value: Payload<C>): Extension {
+    return { opcode: 255, extOpcode: control.extOpcode, payload: this.bytesOf(control, value) };
+  }
+
+  bytesOf<C extends LaidOut>({ layout }: C, value: Payload<C>): Uint8Array {
     const writer = new this.#Writer();
-    write(writer, control.layout, value);
-    return { opcode: 255, extOpcode: control.extOpcode, payload: writer.finish() };
+    write(writer, layout, value);
+    return writer.finish();
   }
 
   /** Returns the fields and the bytes after them, where a later version may add fields. */
-  unpack<C extends Control>(control: C, payload: Uint8Array): [Payload<C>, Uint8Array] {
+  unpack<C extends LaidOut>(control: C, payload: Uint8Array): [Payload<C>, Uint8Array] {
     const reader = new this.Reader(payload);
     const value = read(reader, control.layout) as Payload<C>;
     return [value, payload.subarray(payload.length - reader.bitsLeft / 8)];
@@ -37,7 +45,10 @@ export class Wire {
 }
 
 function write(writer: BitWriter, layout: Layout, value: unknown): void {
-  if (typeof layout === "string") {
+  if (layout === "capabilities") {
+    const list = Array.from((value ?? []) as Capabilities, ([name, value]) => ({ name, value }));
+    if (list.length > 0) write(writer, CAPABILITIES, list);
+  } else if (typeof layout === "string") {
     writer[layout](value as never);
   } else if (Array.isArray(layout)) {
     writer.varUint((value as unknown[]).length);
@@ -50,6 +61,7 @@ function write(writer: BitWriter, layout: Layout, value: unknown): void {
 }
 
 function read(reader: BitReader, layout: Layout): unknown {
+  if (layout === "capabilities") return readCapabilities(reader);
   if (typeof layout === "string") return reader[layout]();
   if (!Array.isArray(layout)) {
     return Object.fromEntries(
@@ -60,4 +72,14 @@ function read(reader: BitReader, layout: Layout): unknown {
   const items = [];
   for (let count = reader.varUint(); count > 0; count--) items.push(read(reader, layout[0]));
   return items;
+}
+
+/** They end a message, where the first protocol has nothing and allows any bytes. */
+function readCapabilities(reader: BitReader): Capabilities {
+  try {
+    const list = reader.bitsLeft > 0 ? read(reader, CAPABILITIES) : [];
+    return new Map((list as ValueOf<typeof CAPABILITIES>).map(({ name, value }) => [name, value]));
+  } catch {
+    return new Map();
+  }
 }

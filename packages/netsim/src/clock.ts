@@ -25,6 +25,7 @@ const PROMISE_TURNS = 100;
 /** A clock that moves only when told to. */
 export class VirtualClock implements Clock {
   readonly #timers = new Timeline<Timer>();
+  readonly #work = new Set<Promise<unknown>>();
   #nowMs: number;
   #firedAtOnce = 0;
   #advancing = false;
@@ -51,6 +52,13 @@ export class VirtualClock implements Clock {
     return () => this.#timers.remove(timer);
   }
 
+  /** `advanceAsync` stands still until this has settled, so that real work takes no virtual time. */
+  waitFor(work: Promise<unknown>): void {
+    const done = (): boolean => this.#work.delete(settled);
+    const settled = work.then(done, done);
+    this.#work.add(settled);
+  }
+
   /** Runs the timers that fall due, each at its own time, those that they set included. */
   advance(durationMs: number): void {
     const endMs = this.#begin(durationMs);
@@ -66,8 +74,9 @@ export class VirtualClock implements Clock {
     const endMs = this.#begin(durationMs);
     try {
       do {
+        if (this.#work.size > 0) await Promise.all(this.#work);
         for (let turn = 0; turn < PROMISE_TURNS; turn++) await undefined;
-      } while (this.#step(endMs));
+      } while (this.#work.size > 0 || this.#step(endMs));
     } finally {
       this.#advancing = false;
     }

@@ -68,3 +68,15 @@ test("misuse is an error, not a hang", () => {
   again();
   expect(() => clock.advance(1)).toThrow(coded("TIMER_LOOP"));
 });
+
+test("time stands still for real work that the clock is told of", async () => {
+  const clock = new VirtualClock();
+  let doneAtMs;
+  clock.schedule(10, () => {
+    const work = new Promise((resolve) => setImmediate(resolve));
+    clock.waitFor(work);
+    void work.then(() => (doneAtMs = clock.now()));
+  });
+  await clock.advanceAsync(100);
+  expect(doneAtMs).toBe(10);
+});

@@ -4,6 +4,8 @@ import { MAX_NAME_LENGTH } from "./limits.ts";
 /** A name and the `key: value` lines below it: a page or a region. */
 export interface Entry {
   readonly name: string;
+  /** The name with the spaces around it. */
+  readonly written: string;
   readonly line: number;
   readonly followsBlank: boolean;
   readonly fields: Map<string, { readonly value: string; readonly line: number }>;
@@ -21,7 +23,8 @@ export function* entriesOf(text: string): Generator<Entry> {
   for (let at = 0, line = 1; at < text.length; line++) {
     lineEnd.lastIndex = at;
     lineEnd.test(text);
-    const content = text.slice(at, lineEnd.lastIndex).trim();
+    const written = text.slice(at, lineEnd.lastIndex);
+    const content = written.trim();
     at = lineEnd.lastIndex;
     if (content === "") {
       followsBlank = true;
@@ -40,7 +43,13 @@ export function* entriesOf(text: string): Generator<Entry> {
       entry?.fields.set(key, { value, line });
     } else if (colon < 0 || (!/^[-\d\s,.]+$/.test(value) && startsRegion(text, at))) {
       if (entry) yield entry;
-      entry = { name: content, line, followsBlank, fields: new Map() };
+      entry = {
+        name: content,
+        written: written.length > MAX_NAME_LENGTH ? content : written.replace(/\r?\n$|\r$/, ""),
+        line,
+        followsBlank,
+        fields: new Map(),
+      };
     }
     followsBlank &&= !entry;
   }

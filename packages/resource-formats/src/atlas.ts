@@ -21,6 +21,7 @@ export interface AtlasPage {
 }
 
 export interface AtlasRegion {
+  /** With any spaces around it, which count in Spine. */
   readonly name: string;
   readonly page: string;
   /** The top left corner on the page. */
@@ -60,10 +61,13 @@ export function readAtlas(bytes: Uint8Array, limits?: Partial<FormatLimits>): At
 
   const pages: AtlasPage[] = [];
   const regions: AtlasRegion[] = [];
+  // Spine writes no space around a page's name, so one that has some shows an editor's padding.
+  let isPadded: boolean | undefined;
   for (const entry of entriesOf(text)) {
     const page = pages.at(-1);
+    isPadded ??= entry.written !== entry.name;
     if (isPage(entry)) pages.push(readPage(entry));
-    else if (page) regions.push(readRegion(entry, page.name));
+    else if (page) regions.push(readRegion(entry, isPadded ? entry.name : entry.written, page.name));
     else throw invalidAtlas(entry.line, `region ${quote(entry.name)} comes before any page`);
   }
   if (regions.length === 0) {
@@ -93,7 +97,7 @@ function readPage(entry: Entry): AtlasPage {
   };
 }
 
-function readRegion(entry: Entry, page: string): AtlasRegion {
+function readRegion(entry: Entry, name: string, page: string): AtlasRegion {
   const bounds = integers(entry, "bounds", 4);
   const position = bounds ?? integers(entry, "xy", 2);
   const size = bounds?.slice(2) ?? integers(entry, "size", 2);
@@ -104,7 +108,7 @@ function readRegion(entry: Entry, page: string): AtlasRegion {
   const offset = offsets ?? integers(entry, "offset", 2);
   const original = offsets?.slice(2) ?? integers(entry, "orig", 2, 0);
   return {
-    name: entry.name,
+    name,
     page,
     x: position[0]!,
     y: position[1]!,

@@ -19,10 +19,13 @@ export type FormatErrorCode =
 export class FormatError extends Error {
   override readonly name = "FormatError";
   readonly code: FormatErrorCode;
+  /** With `WRONG_FORMAT`: what the file is instead, if that is a picture or sound for browsers. */
+  readonly mediaType?: string;
 
-  constructor(code: FormatErrorCode, message: string) {
+  constructor(code: FormatErrorCode, message: string, mediaType?: string) {
     super(escapeControls(message));
     this.code = code;
+    this.mediaType = mediaType;
   }
 }
 

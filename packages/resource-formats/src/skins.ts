@@ -61,7 +61,8 @@ function readSkin(skin: string, bySlot: unknown, slots: ReadonlySet<string>): Sk
 
 /** Throws unless the atlas has every region that the skins show. */
 export function checkRegions(skins: readonly Skin[], atlas: Atlas): void {
-  const regions = new Set(atlas.regions.map((region) => region.name));
+  // Spine's runtimes take a region's name as it is written since 4.0, and trimmed it before.
+  const regions = new Set(atlas.regions.flatMap(({ name }) => [name, name.trim()]));
   const runEnds = new Map<string, number>();
   for (const skin of skins) {
     for (const { name, region, json } of skin.attachments) {

@@ -30,7 +30,7 @@ export function readSound(bytes: Uint8Array, limits?: Partial<FormatLimits>): So
   let at = findRun(bytes, start);
   const first = frameAt(bytes, at);
   if (!first) throw whyNoFrames(bytes, start);
-  if (first.layer !== 3) throw wrongFormat("an MP2 sound (MPEG Layer II)", "an MP3");
+  if (first.layer !== 3) throw wrongFormat("an MP2 sound (MPEG Layer II)", "an MP3", "audio/mpeg");
   const promised = promisedFrames(bytes, at, first);
   if (promised !== undefined) at += first.length;
 
@@ -105,7 +105,7 @@ function sameStream(first: Frame, frame: Frame | undefined): frame is Frame {
 function whyNoFrames(bytes: Uint8Array, start: number): FormatError {
   while (bytes[start] === 0) start++;
   if (bytes[start] === 0xff && (bytes[start + 1]! & 0xf6) === 0xf0) {
-    return wrongFormat("an AAC sound", "an MP3");
+    return wrongFormat("an AAC sound", "an MP3", "audio/aac");
   }
   if (start + (frameAt(bytes, start)?.length ?? 0) > bytes.length) return noSound();
   return new FormatError(

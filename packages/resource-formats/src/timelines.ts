@@ -1,8 +1,10 @@
 import { quote } from "./format-error.ts";
 import {
+  asName,
   asObject,
   invalidSkeleton,
   isObject,
+  itemsOf,
   type JsonObject,
   membersOf,
   numberIn,
@@ -24,10 +26,10 @@ export function readClips(animations: unknown): AnimationClip[] {
   });
 }
 
-/** In every version a timeline is an array of keys, below some levels of objects. */
+/** A timeline is an array of keys, below some levels of objects or in a draw order folder. */
 function lastKeyTime(animation: JsonObject, what: string): number {
   let last = 0;
-  const pending: unknown[] = [animation];
+  const pending: unknown[] = [animation, ...foldersOf(animation, what).map(({ keys }) => keys)];
   while (pending.length > 0) {
     const value = pending.pop();
     if (isObject(value)) {
@@ -41,6 +43,12 @@ function lastKeyTime(animation: JsonObject, what: string): number {
   return last;
 }
 
+/** Since Spine 4.3: each has its `slots`, and `keys` that reorder them. */
+function foldersOf(animation: JsonObject, what: string): JsonObject[] {
+  const folders = itemsOf(animation.drawOrderFolder, `"drawOrderFolder" of ${what}`);
+  return folders.map((folder) => asObject(folder, `a draw order folder of ${what}`));
+}
+
 type Named = readonly { readonly name: string }[];
 
 /** Throws if an animation moves a bone or slot that the skeleton lacks. */
@@ -49,10 +57,17 @@ export function checkTargets(clips: readonly AnimationClip[], bones: Named, slot
     const names = new Set(parts.map((part) => part.name));
     for (const clip of clips) {
       const what = `animation ${quote(clip.name)}`;
-      for (const [target] of membersOf(clip.json[`${kind}s`], `"${kind}s" of ${what}`)) {
+      const moved = Object.keys(asObject(clip.json[`${kind}s`] ?? {}, `"${kind}s" of ${what}`));
+      for (const target of kind === "slot" ? moved.concat(reorderedSlots(clip, what)) : moved) {
         if (names.has(target)) continue;
         throw invalidSkeleton(`${what} moves ${kind} ${quote(target)}, which the skeleton lacks`);
       }
     }
   }
+}
+
+function reorderedSlots({ json }: AnimationClip, what: string): string[] {
+  return foldersOf(json, what)
+    .flatMap(({ slots }) => itemsOf(slots, `the slots of a draw order folder of ${what}`))
+    .map((slot) => asName(slot, `a slot of a draw order folder of ${what}`));
 }

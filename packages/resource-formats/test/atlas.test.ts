@@ -57,3 +57,11 @@ test.for([
 ])("a refusal gives its cause: %s", ([cause, text]) => {
   expect(refusalOf(() => read(text))).toMatch(cause);
 });
+
+test("spaces belong to a region's name, unless an editor has padded the page's name too", () => {
+  const names = (text) => read(text).regions.map(({ name }) => name);
+  const spaced = NEW_ATLAS.replace("head", "head ");
+  expect(names(spaced)).toEqual(["head ", "left arm"]);
+  expect(names(spaced.replaceAll("\n", "\r\n"))).toEqual(["head ", "left arm"]);
+  expect(names(NEW_ATLAS.replaceAll("\n", "  \n"))).toEqual(["head", "left arm"]);
+});

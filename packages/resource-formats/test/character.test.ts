@@ -6,7 +6,7 @@ import {
   writeAnimation,
   writeCharacter,
 } from "../src/index.ts";
-import { character, join, json, refusalOf, skeleton, u32be, utf8, WAVE } from "./fixtures.ts";
+import { character, join, json, NEW_ATLAS, refusalOf, skeleton, u32be, utf8, WAVE } from "./fixtures.ts";
 
 test("a character is three little-endian lengths and three files, read back as views", () => {
   const parts = character();
@@ -76,4 +76,14 @@ test("an animation needs an id that fits, something to play, and its skeleton's 
   }
   expect(write({ json: json({}) })).toMatch(/^INVALID_SKELETON/);
   expect(write({ skeleton: readSkeleton(json({ bones: [] })) })).toMatch(/moves bone "neck"/);
+});
+
+test.for([
+  ["head ", "head ", /^accepted/],
+  ["head ", "head", /^accepted/],
+  ["head", "head ", /^MISSING_REGION.*"head "/],
+])("region %j against the attachment %j", ([region, attachment, result]) => {
+  const atlas = utf8(NEW_ATLAS.replace("head", region));
+  const animation = skeleton({}, { [attachment]: {} });
+  expect(refusalOf(() => writeCharacter({ ...character(), atlas, animation }))).toMatch(result);
 });

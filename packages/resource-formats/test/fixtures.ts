@@ -119,6 +119,7 @@ export function skeleton(changes = {}, attachments = { head: { width: 14, height
   });
 }
 
+export const JPEG = join("\xff\xd8\xff\xe0\0\x10JFIF\0");
 export const DRAGONBONES = json({ version: "5.5", armature: [{ bone: [{ name: "root" }] }] });
 export const BINARY_SKELETON = join(
   [0x9c, 1, 0xf0, 7, 0, 0x33, 0x81, 4, 7],

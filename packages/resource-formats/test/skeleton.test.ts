@@ -51,3 +51,17 @@ test.for([
 ])("a refusal gives its cause: %s", ([cause, bytes]) => {
   expect(refusalOf(() => readSkeleton(bytes))).toMatch(cause);
 });
+
+test("in Spine 4.3, the keys of a draw order folder count toward the duration", () => {
+  const keys = [{}, { time: 1.25, offsets: [{ slot: "face", offset: 0 }] }];
+  const exported = (slots) =>
+    skeleton({
+      skeleton: { spine: "4.3.23" },
+      constraints: [{ type: "slider", name: "look", animation: "turn" }],
+      animations: {
+        turn: { slider: { look: { time: [{ time: 0.5 }] } }, drawOrderFolder: [{ slots, keys }] },
+      },
+    });
+  expect(readSkeleton(exported(["face"])).animations[0].durationSeconds).toBe(1.25);
+  expect(refusalOf(() => readSkeleton(exported(["tail"])))).toMatch(/^INVALID_SKELETON.*"tail"/);
+});

@@ -20,7 +20,7 @@ import { Schema } from "@rask/replication/internal";
 import { memoryDirectory } from "./directory/memory-directory.ts";
 import type { RoomDirectory } from "./directory/room-directory.ts";
 import { checkInteger, checkKeys, type Limits, limitsOf } from "./limits.ts";
-import { defaultLogger, type Logger } from "./logger.ts";
+import { defaultLogger, type Log, type Logger } from "./logger.ts";
 import { FrameWriter } from "./net/frame-writer.ts";
 import { OPTION_NAMES, type ServerOptions } from "./options.ts";
 import { ResourceShelf } from "./resources/resource-store.ts";
@@ -52,6 +52,8 @@ export interface Context {
   /** Bytes to build a message in, valid until the next call. */
   scratch(length: number): Uint8Array;
   report(error: unknown, message: string, room?: Room): void;
+  /** Tells the developer of a likely mistake, even if there is no logger. */
+  readonly warn: Log;
 }
 
 export function contextOf(options: ServerOptions): Context {
@@ -61,7 +63,6 @@ export function contextOf(options: ServerOptions): Context {
     throw new RaskError("BAD_OPTION", `${name} must be a function.`);
   }
   const limits = limitsOf(options.limits);
-  const { maxResourceBytes, maxTextureSide, maxJsonDepth } = limits;
   const tickRate = checkInteger("tickRate", options.tickRate ?? 30, 1, 1000);
   const codec = options.codec ?? { encode, encodeInto, encodedLength, decode };
   const logger = options.logger ?? defaultLogger;
@@ -81,13 +82,15 @@ export function contextOf(options: ServerOptions): Context {
     clock: options.clock ?? clockOf<NodeJS.Timeout>(globalThis),
     logger,
     directory: options.cluster ?? memoryDirectory(),
-    resources: new ResourceShelf({ maxResourceBytes, maxTextureSide, maxJsonDepth }),
+    resources: new ResourceShelf(limits),
     plainMessages: new PlainMessages(codec),
     counters: newCounters(),
     scratch(length) {
       if (length > scratch.length) scratch = new Uint8Array(2 * length);
       return scratch.subarray(0, length);
     },
+    warn: (fields, message) =>
+      options.logger ? options.logger.warn(fields, message) : console.warn(message),
     report(error, message, room) {
       const log = (err: unknown): void => logger.error({ err, room: room?.name }, message);
       if (options.onError) guarded(log, options.onError, error, room);

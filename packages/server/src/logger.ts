@@ -1,4 +1,4 @@
-type Log = (fields: object, message: string) => void;
+export type Log = (fields: object, message: string) => void;
 
 /** A pino logger is one, and so is `console`. Text from players is only ever in the fields. */
 export interface Logger {

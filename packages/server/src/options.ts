@@ -5,6 +5,7 @@ import type { Game } from "@rask/replication";
 import type { RoomDirectory } from "./directory/room-directory.ts";
 import type { Limits } from "./limits.ts";
 import type { Logger } from "./logger.ts";
+import type { ResourceFolder } from "./resources/folder/option.ts";
 import type { Room } from "./rooms/room.ts";
 
 export interface AuthenticationRequest {
@@ -26,9 +27,9 @@ export interface ServerOptions<G extends Game = Game, User = unknown> {
   game?: G;
   /** Called for each new room, before its first player joins. A promise is not awaited. */
   onRoom?(room: Room<G, User>): unknown;
-  /** A folder of textures, sounds and characters to deliver to every client. */
-  resources?: string;
-  /** Follows the folder, and delivers each file that is saved. Default false. */
+  /** The game's assets. `{ folder }` serves every file, and a string only PNG, MP3 and Spine. */
+  resources?: string | ResourceFolder;
+  /** The same as `resources.watch`, for either form. */
   watchResources?: boolean;
   /** Default 2. A room can set its own. */
   roomCapacity?: number;
@@ -46,7 +47,7 @@ export interface ServerOptions<G extends Game = Game, User = unknown> {
   trustProxy?: boolean;
   limits?: Partial<Limits>;
   logger?: Logger;
-  /** Gets the exceptions of game code and the files that `watchResources` refuses. */
+  /** Gets the exceptions of game code and the files that are refused in a watched folder. */
   onError?(error: unknown, room: Room<G, User> | undefined): unknown;
   /** The server does not close it. */
   datagrams?: DatagramTransport;

@@ -9,7 +9,9 @@ import { type Listener, startListener } from "./net/listener.ts";
 import { routeUpgrades } from "./net/upgrade-route.ts";
 import { WebSocketAcceptor } from "./net/websocket-acceptor.ts";
 import type { ServerOptions } from "./options.ts";
-import type { ResourceStore } from "./resources/index.ts";
+import { type ResourceFolder, sourceOf } from "./resources/folder/option.ts";
+import type { ResourceStore } from "./resources/resource-store.ts";
+import { ServedFolder } from "./resources/served-folder.ts";
 import type { Room } from "./rooms/room.ts";
 import type { ServerStats } from "./stats.ts";
 
@@ -39,6 +41,11 @@ export function createServer<const G extends Game = Record<never, never>, User =
   options: ServerOptions<G, User> = {},
 ): Server<G, User> {
   const context = contextOf(options as ServerOptions);
+  const { resources } = options;
+  const folder =
+    resources === undefined
+      ? undefined
+      : new ServedFolder(sourceOf(resources), context.limits, context.resources, context.warn);
   const hub = new Hub(context);
   const acceptor = new WebSocketAcceptor(context, hub.gateway);
   const listeners: Listener[] = [];
@@ -47,15 +54,13 @@ export function createServer<const G extends Game = Record<never, never>, User =
   let closed: Promise<void> | undefined;
 
   async function load(): Promise<void> {
-    const folder = options.resources;
-    if (folder !== undefined) await context.resources.loadFolder(folder);
+    await folder?.load();
     await hub.lobby.open();
     context.resources.onChange(({ name }, removed) => {
       context.logger.info({ resource: name, removed }, "A resource changed.");
     });
-    if (folder === undefined || !options.watchResources) return;
-    const report = (error: Error): void => context.report(error, "A resource was not updated.");
-    cleanUps.push(context.resources.watchFolder(folder, report));
+    if (!folder || !(options.watchResources || (resources as ResourceFolder).watch)) return;
+    cleanUps.push(folder.watch((error) => context.report(error, "A resource was not updated.")));
   }
 
   async function start(): Promise<void> {

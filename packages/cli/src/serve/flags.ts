@@ -7,6 +7,8 @@ export interface ServeFlags {
   host: string;
   game?: string;
   roomCapacity?: number;
+  all?: true;
+  ignore?: string[];
   watch?: true;
   udpPort?: number;
   udpHost?: string;
@@ -38,6 +40,8 @@ export function addServeFlags(command: Command): Command {
     .option("--host <HOST>", "0.0.0.0 or :: lets other machines in", someText, LOOPBACK)
     .option("--game <FILE>", "a module whose default export is createServer's options", someText)
     .option("--room-capacity <N>", "players in a room (default: 2)", wholeNumber(1, 2 ** 31 - 1))
+    .option("--all", "serve every file of DIR, and not only PNG, MP3 and Spine files")
+    .option("--ignore <GLOB>", "with --all, keep these files private; can repeat", repeated)
     .option("--watch", "deliver each resource again when its file is saved")
     .optionsGroup("Datagrams:")
     .option("--udp-port <N>", "offer the WebRTC lane on this UDP port", portNumber)

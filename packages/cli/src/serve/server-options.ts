@@ -15,15 +15,12 @@ export async function serverOptionsOf(
   const options: ServerOptions = {
     ...own,
     logger: own.logger ?? logger,
-    resources: folder ?? own.resources,
+    resources: resourcesOf(folder, flags, own.resources),
     watchResources: flags.watch ?? own.watchResources,
     roomCapacity: flags.roomCapacity ?? own.roomCapacity,
     origins: flags.origin ?? own.origins,
     trustProxy: flags.trustProxy ?? own.trustProxy,
   };
-  if (flags.watch && options.resources === undefined) {
-    throw new CommandError("--watch needs a folder: rask serve DIR --watch.");
-  }
 
   if (flags.jwt) {
     const { authenticateByJwt } = await import("./jwt.ts");
@@ -37,6 +34,25 @@ export async function serverOptionsOf(
   own.datagrams?.close?.();
   const datagrams = await datagramsOf(flags, logger);
   return { options: { ...options, datagrams }, udpPort: datagrams?.port };
+}
+
+/** DIR takes the place of the module's folder. What the module keeps private stays so. */
+function resourcesOf(
+  given: string | undefined,
+  { all, ignore = [], watch }: ServeFlags,
+  own: ServerOptions["resources"],
+): ServerOptions["resources"] {
+  const settings = typeof own === "object" ? own : undefined;
+  const folder = given ?? settings?.folder ?? (own as string | undefined);
+  if (folder === undefined && (all || watch)) {
+    const flag = all ? "--all" : "--watch";
+    throw new CommandError(`${flag} needs a folder: rask serve DIR ${flag}.`);
+  }
+  if (all || settings) {
+    return { ...settings, folder: folder!, ignore: [settings?.ignore ?? [], ignore].flat() };
+  }
+  if (ignore.length > 0) throw new CommandError("--ignore needs --all too.");
+  return folder;
 }
 
 async function optionsOfModule(file: string): Promise<ServerOptions> {

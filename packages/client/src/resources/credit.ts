@@ -1,34 +1,41 @@
-const FIRST_BYTES = 32 * 1024;
-const MIN_BYTES = 16 * 1024;
-const MAX_BYTES = 4 * 1024 * 1024;
-/** State waits behind pieces on the WebSocket. Their queue is kept about this short. */
-const QUEUE_MS = 50;
+import { FIRST_CREDIT } from "@rask/connection/internal";
+import { DownloadWindow } from "./download-window.ts";
 
-/**
- * How many resource bytes the server may send on one connection. It may be ahead by as much as
- * arrived during the last round trip and a little more, which fills the link but not its queue.
- */
+const LARGE_STEP_BYTES = 16 * 1024;
+
+/** How many resource bytes the server may have sent on one connection, in all. */
 export class Credit {
+  /** The raises of the credit that are not used up, oldest first. */
+  readonly #grants: { total: number; atMs: number }[];
+  readonly #window: DownloadWindow = new DownloadWindow(FIRST_CREDIT);
   #receivedBytes: number = 0;
-  #askedAt: number | undefined;
-  #roundTripMs: number | undefined;
-  readonly #recent: [atMs: number, receivedBefore: number][] = [];
 
-  /** The credit that starts the first download, or nothing if one has started. */
-  first(nowMs: number): number | undefined {
-    if (this.#askedAt !== undefined) return undefined;
-    this.#askedAt = nowMs;
-    return FIRST_BYTES;
+  /** The HELLO gives the first credit. */
+  constructor(helloAtMs: number) {
+    this.#grants = [{ total: FIRST_CREDIT, atMs: helloAtMs }];
   }
 
-  /** Returns the new credit. */
-  received(bytes: number, nowMs: number): number {
-    const recent = this.#recent;
-    this.#roundTripMs ??= nowMs - (this.#askedAt ?? nowMs);
-    recent.push([nowMs, this.#receivedBytes]);
+  get total(): number {
+    return this.#grants.at(-1)!.total;
+  }
+
+  /**
+   * Counts a message, and returns whether `total` has risen. The server could not have sent it
+   * before `wantedAtMs`, whatever its credit. Without that, the message says nothing of the link.
+   */
+  received(bytes: number, nowMs: number, wantedAtMs: number | undefined): boolean {
+    const grants = this.#grants;
+    const window = this.#window;
+    while (grants.length > 1 && grants[0]!.total <= this.#receivedBytes) grants.shift();
+    if (wantedAtMs !== undefined) {
+      window.measure(bytes, nowMs - Math.max(grants[0]!.atMs, wantedAtMs), nowMs);
+    }
     this.#receivedBytes += bytes;
-    while (nowMs - recent[0]![0] > 1.2 * this.#roundTripMs + QUEUE_MS) recent.shift();
-    const window = this.#receivedBytes - recent[0]![1];
-    return this.#receivedBytes + Math.min(MAX_BYTES, Math.max(MIN_BYTES, window));
+
+    // Each file's end splits a piece, and credit for each splinter would keep them apart for good.
+    const total = this.#receivedBytes + Math.round(window.bytes);
+    if (total - this.total < Math.min(window.bytes / 8, LARGE_STEP_BYTES)) return false;
+    grants.push({ total, atMs: nowMs });
+    return true;
   }
 }

@@ -1,254 +1,238 @@
-import {
-  type Emitter,
-  type MANIFEST,
-  type Payload,
-  RaskError,
-  type REQUEST,
-} from "@rask/connection/internal";
+import { type Emitter, RaskError } from "@rask/connection/internal";
 import type { ClientNotices } from "../client.ts";
 import type { Settings } from "../settings.ts";
+import { ByName } from "./by-name.ts";
+import { Fetcher } from "./fetcher.ts";
+import { globOf } from "./glob.ts";
+import { GuardedCache } from "./guarded-cache.ts";
 import { indexedDbCache } from "./indexed-db-cache.ts";
-import type { Resource, ResourceCache, ResourceInfo } from "./resource.ts";
-import { sha256, toHex } from "./sha256.ts";
+import { Manifest, type ManifestChange } from "./manifest.ts";
+import { notOffered } from "./not-offered.ts";
+import type { Bytes, Resource, ResourceInfo } from "./resource.ts";
+import { toHex } from "./sha256.ts";
+import { Transfers } from "./transfers.ts";
 
 export interface DownloadsHost {
   readonly notices: Emitter<ClientNotices>;
   readonly errors: Emitter<ClientNotices>;
   requestsWait(): void;
+  /** A resource was replaced or removed. */
+  dropped(id: number): void;
 }
 
-/** The getting of one version of a resource. It stays after it is done, to say which that was. */
-interface Job {
+interface Ending {
+  /** Also by a failure, or by being given up. */
+  readonly ended: Promise<void>;
+  readonly end: () => void;
+}
+
+/** The loading of one version of a resource. It stays after it is done, to say which that was. */
+interface Job extends Ending {
   readonly info: ResourceInfo;
-  readonly hash: string;
-  offset: number;
-  /** Set while pieces are expected. */
-  downloading?: boolean;
-  data?: Uint8Array<ArrayBuffer>;
-  retried?: boolean;
+  loadedBytes: number;
   error?: RaskError;
 }
 
-/** A cache that takes longer is treated as empty. */
-const CACHE_MS = 3000;
-
-/** Gets the resources that are wanted, from the cache or the server. It outlives a connection. */
+/** Loads the resources that are wanted, and keeps them up to date. It outlives a connection. */
 export class Downloads {
-  readonly manifest: Map<number, ResourceInfo> = new Map();
-  readonly resources: Map<number, Resource> = new Map();
-  readonly #settings: Settings;
+  readonly manifest: Manifest = new Manifest();
+  readonly resources: ByName<Resource> = new ByName();
+  readonly transfers: Transfers;
   readonly #host: DownloadsHost;
-  readonly #cache: ResourceCache | false;
-  /** Undefined means all. */
-  readonly #wanted: Set<string> | undefined;
+  readonly #fetcher: Fetcher;
+  readonly #maxResourceBytes: number;
+  readonly #wantsAll: boolean;
+  /** Names and globs, and the globs among them once more. */
+  readonly #wanted: Set<string> = new Set();
+  readonly #globs: Map<string, RegExp> = new Map();
   readonly #jobs: Map<number, Job> = new Map();
   readonly #running: Set<Job> = new Set();
-  readonly #unasked: Set<Job> = new Set();
-  /** Each returns true when it is done with waiting. */
-  #waiters: (() => boolean)[] = [];
-  #listed: boolean = false;
+  /** Set while more of the manifest is to come. */
+  #listing: Ending | undefined = ending();
   #ended: RaskError | undefined;
   #loadedBytes: number = 0;
   #totalBytes: number = 0;
 
-  constructor(settings: Settings, host: DownloadsHost) {
-    const { cache, load } = settings.options;
-    this.#settings = settings;
+  constructor({ options, clock }: Settings, host: DownloadsHost) {
+    const cache = options.cache ?? ("indexedDB" in globalThis && indexedDbCache());
     this.#host = host;
-    this.#cache = cache ?? ("indexedDB" in globalThis && indexedDbCache());
-    this.#wanted = load && new Set(load.map((name) => name.normalize()));
+    this.transfers = new Transfers(host.requestsWait);
+    this.#fetcher = new Fetcher(new GuardedCache(cache, clock), this.transfers, clock);
+    this.#maxResourceBytes = options.maxResourceBytes ?? 2 ** 26;
+    this.#wantsAll = !options.load;
+    for (const pattern of options.load ?? []) this.#want(pattern.normalize());
   }
 
-  get hasRequests(): boolean {
-    return this.#unasked.size > 0;
-  }
-
-  named<Item extends { name: string }>(name: string, items: Map<number, Item>): Item | undefined {
-    const normal = `${name}`.normalize();
-    for (const item of items.values()) if (item.name === normal) return item;
+  get isListed(): boolean {
+    return !this.#listing;
   }
 
   async loaded(): Promise<void> {
-    await this.#until(() => this.#running.size === 0);
-    for (const name of this.#wanted ?? []) await this.load(name);
+    await this.#until(() => [...this.#running]);
+    for (const pattern of this.#wanted) await this.load(pattern);
     for (const { error } of this.#jobs.values()) if (error) throw error;
   }
 
-  async load(name: string): Promise<Resource> {
-    this.#wanted?.add(`${name}`.normalize());
-    const info = (): ResourceInfo | undefined => this.named(name, this.manifest);
-    const jobs = (): (Job | undefined)[] => idsOf(info()).map((id) => this.#jobs.get(id));
-    this.#start(info());
-    await this.#until(() => !jobs().some((job) => this.#running.has(job!)));
-    for (const job of jobs()) if (job?.error) throw job.error;
-    const resource = this.named(name, this.resources);
+  async load(given: string): Promise<Resource> {
+    const pattern = `${given}`.normalize();
+    this.#want(pattern);
+    const jobs = await this.#until(() =>
+      this.manifest.matching(pattern).flatMap((info) => this.#start(info)),
+    );
+    for (const { error } of jobs) if (error) throw error;
+    const resource = this.resources.named(jobs[0]?.info.name ?? pattern);
     if (resource) return resource;
-    this.#wanted?.delete(`${name}`.normalize());
-    throw new RaskError("UNKNOWN_RESOURCE", `The server has no resource "${name}".`);
+    this.#wanted.delete(pattern);
+    this.#globs.delete(pattern);
+    throw notOffered(pattern, this.manifest);
   }
 
-  /** The first manifest of a connection is `whole`. What was asked on an earlier one is asked again. */
-  updateManifest({ entries, removed }: Payload<typeof MANIFEST>, whole: boolean): void {
-    const gone = new Set(whole ? this.manifest.keys() : removed);
-    for (const info of entries) {
-      const job = this.#jobs.get(info.id);
-      const same = job?.hash === toHex(info.hash) && job.info.name === info.name;
-      if (!same) this.#cancel(info.id);
-      else if (whole && job.downloading) this.#ask(job);
-      this.manifest.set(info.id, info);
-      gone.delete(info.id);
-    }
-    for (const id of gone) {
-      this.#cancel(id);
-      this.manifest.delete(id);
-      this.resources.delete(id);
-    }
-    for (const info of this.manifest.values()) {
-      if (this.#wanted?.has(info.name) ?? true) this.#start(info);
-    }
-    this.allPushed();
-  }
-
-  takeRequests(most: number): Payload<typeof REQUEST> {
-    return [...this.#unasked].slice(0, Math.max(1, most)).map((job) => {
-      this.#unasked.delete(job);
-      return { ...job.info, offset: job.offset };
-    });
-  }
-
-  addPiece(id: number, offset: number, bytes: Uint8Array): void {
+  /** Why a resource that the manifest lists is not at hand. */
+  whyNotLoaded({ id, name }: ResourceInfo): RaskError {
     const job = this.#jobs.get(id);
-    // A resource that is replaced and put back can leave a stray piece on its way.
-    if (!job?.downloading || offset !== job.offset) return;
-    if (offset + bytes.length > job.info.size) {
-      throw new RaskError("BAD_MESSAGE", "A piece goes past the end of its resource.");
+    const cause = job
+      ? "has not arrived yet. Await client.loaded() first"
+      : 'is not among those in the option "load". Add it there, or await client.load(name)';
+    return job?.error ?? new RaskError("RESOURCE_NOT_LOADED", `"${name}" ${cause}.`);
+  }
+
+  update({ entries, removed }: ManifestChange): void {
+    for (const id of removed) {
+      this.#cancel(id);
+      this.resources.delete(id);
+      this.#host.dropped(id);
     }
-    const data = (job.data ??= new Uint8Array(job.info.size));
-    data.set(bytes, offset);
-    this.#advance(job, offset + bytes.length);
-    if (job.offset === data.length) void this.#check(job, data);
+    const toStart = entries.filter((info) => {
+      const before = this.#jobs.get(info.id)?.info;
+      const sameName = before?.name === info.name;
+      // It may have been replaced and put back, and the server has then stopped sending it.
+      if (sameName && toHex(before.hash) === toHex(info.hash)) this.transfers.askAgain(info.id);
+      else this.#cancel(info.id);
+      return sameName || this.#isWanted(info.name);
+    });
+    for (const info of toStart) this.#start(info);
+    this.allListed();
   }
 
   /** A plain server sends resources unasked. */
-  addPushed(resource: Omit<Resource, "data"> & { data: Uint8Array }): void {
-    this.resources.set(resource.id, resource as Resource);
-    this.#host.notices.emit("resource", resource as Resource);
+  add(resource: Resource): void {
+    this.resources.set(resource);
+    this.#host.dropped(resource.id);
+    this.#host.notices.emit("resource", resource);
   }
 
-  allPushed(): void {
-    this.#listed = true;
-    this.#wake();
+  moreFollows(): void {
+    this.#listing ??= ending();
+  }
+
+  allListed(): void {
+    this.#listing?.end();
+    this.#listing = undefined;
   }
 
   end(reason: RaskError): void {
     this.#ended = reason;
-    this.#wake();
+    for (const waited of [this.#listing, ...this.#running]) waited?.end();
   }
 
-  #start(main: ResourceInfo | undefined): void {
-    for (const id of idsOf(main)) {
-      const info = this.manifest.get(id);
-      if (!info || this.#jobs.has(id)) continue;
-      const job = { info, hash: toHex(info.hash), offset: 0 };
-      if (this.#running.size === 0) this.#loadedBytes = this.#totalBytes = 0;
-      this.#totalBytes += info.size;
-      this.#jobs.set(id, job);
-      this.#running.add(job);
-      void this.#fetch(job);
+  #want(pattern: string): void {
+    const glob = globOf(pattern);
+    if (glob) this.#globs.set(pattern, glob);
+    this.#wanted.add(pattern);
+  }
+
+  #isWanted(name: string): boolean {
+    if (this.#wantsAll || this.#wanted.has(name)) return true;
+    for (const [pattern, glob] of this.#globs) {
+      if (!this.manifest.named(pattern) && glob.test(name)) return true;
+    }
+    return false;
+  }
+
+  /** Waits for the manifest, and until none of these jobs runs. They may be replaced meanwhile. */
+  async #until(jobsNow: () => Job[]): Promise<Job[]> {
+    for (;;) {
+      const jobs = this.isListed ? jobsNow() : [];
+      const waited = this.#listing ? [this.#listing] : jobs.filter((job) => this.#running.has(job));
+      if (waited.length === 0) return jobs;
+      if (this.#ended) throw this.#ended;
+      await Promise.all(waited.map(({ ended }) => ended));
     }
   }
 
-  async #fetch(job: Job): Promise<void> {
-    const { clock, options } = this.#settings;
-    const { size, name } = job.info;
-    const cached = await this.#useCache((cache) => cache.get(job.hash));
-    if (size > (options.maxResourceBytes ?? 2 ** 26)) {
-      const message = `${name} is over the client's maxResourceBytes.`;
-      return this.#finish(job, new RaskError("RESOURCE_TOO_LARGE", message));
+  /** Returns the jobs of a resource and, for a character, of its pages and parts. */
+  #start(main: ResourceInfo): Job[] {
+    const { byId, splits } = this.manifest;
+    const ids = [main.id, ...main.pages.map(({ id }) => id), ...(splits.get(main)?.partIds ?? [])];
+    return ids.flatMap((id) => {
+      const info = byId.get(id);
+      return info ? (this.#jobs.get(id) ?? this.#begin(info)) : [];
+    });
+  }
+
+  #begin(info: ResourceInfo): Job {
+    const job = { info, loadedBytes: 0, ...ending() };
+    if (this.#running.size === 0) this.#loadedBytes = this.#totalBytes = 0;
+    this.#totalBytes += info.size;
+    this.#jobs.set(info.id, job);
+    this.#running.add(job);
+    void this.#fetch(job).then((result) => this.#finish(job, result));
+    return job;
+  }
+
+  async #fetch(job: Job): Promise<Bytes | RaskError> {
+    const { info } = job;
+    if (info.size > this.#maxResourceBytes) {
+      const message = `${info.name} is over the client's maxResourceBytes.`;
+      return new RaskError("RESOURCE_TOO_LARGE", message);
     }
-    // A copy, so that game code and the cache cannot change each other's bytes.
-    const data = new Uint8Array(cached instanceof Uint8Array ? cached : []);
-    if (data.length === size && (await sha256(data, clock)) === job.hash) this.#finish(job, data);
-    else if (size === 0) void this.#check(job, new Uint8Array());
-    else this.#ask(job);
+    return this.#fetcher.fetch({
+      info,
+      split: this.manifest.splits.get(info),
+      isWanted: () => this.#running.has(job),
+      progress: (share) => this.#advance(job, Math.round(share * info.size)),
+      partOf: async (id) => {
+        // A part that has parts could lead in a circle.
+        const part = this.#jobs.get(id);
+        if (!part || this.manifest.splits.has(part.info)) return undefined;
+        await part.ended;
+        return this.resources.byId.get(id)?.data;
+      },
+    });
   }
 
-  async #check(job: Job, data: Uint8Array<ArrayBuffer>): Promise<void> {
-    job.downloading = job.data = undefined;
-    if ((await sha256(data, this.#settings.clock)) === job.hash) {
-      await this.#useCache((cache) => cache.set(job.hash, data.slice()));
-      this.#finish(job, data);
-    } else if (job.retried || data.length === 0) {
-      this.#finish(job, new RaskError("RESOURCE_DAMAGED", `${job.info.name} arrived damaged.`));
-    } else if (this.#running.has(job)) {
-      job.retried = true;
-      this.#advance(job, 0);
-      this.#ask(job);
-    }
-  }
-
-  #ask(job: Job): void {
-    if (!this.#running.has(job)) return;
-    job.downloading = true;
-    this.#unasked.add(job);
-    this.#host.requestsWait();
-  }
-
-  #advance(job: Job, offset: number): void {
-    this.#loadedBytes += offset - job.offset;
-    job.offset = offset;
+  #advance(job: Job, loadedBytes: number): void {
+    this.#loadedBytes += loadedBytes - job.loadedBytes;
+    job.loadedBytes = loadedBytes;
     const progress = { loadedBytes: this.#loadedBytes, totalBytes: this.#totalBytes };
     this.#host.notices.emit("progress", progress);
   }
 
-  #finish(job: Job, result: Uint8Array<ArrayBuffer> | RaskError): void {
+  #finish(job: Job, result: Bytes | RaskError): void {
     if (this.#ended || !this.#running.delete(job)) return;
     const { id, type, name, size } = job.info;
     if (result instanceof RaskError) {
       this.#host.errors.emit("error", (job.error = result));
     } else {
-      if (job.offset < size) this.#advance(job, size);
-      this.addPushed({ id, type, name, data: result });
+      if (job.loadedBytes < size) this.#advance(job, size);
+      this.add({ id, type, name, data: result });
     }
-    this.#wake();
+    job.end();
   }
 
   #cancel(id: number): void {
     const job = this.#jobs.get(id);
     this.#jobs.delete(id);
     if (!job || !this.#running.delete(job)) return;
-    this.#unasked.delete(job);
-    this.#loadedBytes -= job.offset;
+    this.transfers.cancel(id);
+    this.#loadedBytes -= job.loadedBytes;
     this.#totalBytes -= job.info.size;
-  }
-
-  #useCache(use: (cache: ResourceCache) => unknown): Promise<unknown> | undefined {
-    const cache = this.#cache;
-    if (!cache) return undefined;
-    return new Promise((resolve) => {
-      const cancel = this.#settings.clock.schedule(CACHE_MS, () => resolve(undefined));
-      void Promise.resolve(cache).then(use).then(resolve, resolve).then(cancel);
-    });
-  }
-
-  #until(isDone: () => boolean): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.#waiters.push(() => {
-        if (this.#listed && isDone()) resolve();
-        else if (this.#ended) reject(this.#ended);
-        else return false;
-        return true;
-      });
-      this.#wake();
-    });
-  }
-
-  #wake(): void {
-    this.#waiters = this.#waiters.filter((check) => !check());
+    job.end();
   }
 }
 
-/** A resource and, for a character, its pages. */
-function idsOf(info: ResourceInfo | undefined): number[] {
-  return info ? [info.id, ...info.pages.map((page) => page.id)] : [];
+function ending(): Ending {
+  let end!: () => void;
+  const ended = new Promise<void>((resolve) => (end = resolve));
+  return { ended, end };
 }

@@ -1,3 +1,8 @@
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export const CHARACTER = 3;
+export const ANIMATION = 256;
+
 /** A resource as the server lists it. */
 export interface ResourceInfo {
   readonly id: number;

@@ -9,8 +9,9 @@ export function toHex(bytes: Uint8Array): string {
 
 /** The hex digest. A page that is served over plain HTTP has no `crypto.subtle`. */
 export async function sha256(data: Uint8Array<ArrayBuffer>, clock: Clock): Promise<string> {
-  const digest = globalThis.crypto?.subtle?.digest("SHA-256", data) ?? plainSha256(data, clock);
-  return toHex(new Uint8Array(await digest));
+  const digest = globalThis.crypto?.subtle?.digest("SHA-256", data);
+  if (digest) clock.waitFor?.(digest);
+  return toHex(new Uint8Array(await (digest ?? plainSha256(data, clock))));
 }
 
 /** FIPS 180-4. */

@@ -20,7 +20,7 @@ export function pieceOf(
   atlas: Atlas,
   pages: ReadonlyMap<string, ImageBitmap>,
 ): Piece | undefined {
-  const region = atlas.regions.find((each) => each.name === name);
+  const region = atlas.regions.find((each) => each.name.trim() === name?.trim());
   const page = region && pages.get(region.page);
   if (!region || !page) return undefined;
   const image = cutOut(region, page);

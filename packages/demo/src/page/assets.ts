@@ -14,8 +14,9 @@ export function resourcesOf(client: Client<Game>, type: number): Resource[] {
 
 /** The ground is the texture that has that word in its name, or else the first. */
 export async function loadScenery(client: Client<Game>): Promise<Scenery> {
-  const pages = [...client.manifest.values()].flatMap((info) => info.pages.map(({ id }) => id));
-  const textures = resourcesOf(client, TYPES.texture).filter(({ id }) => !pages.includes(id));
+  const pages = [...client.manifest.values()].flatMap((info) => info.pages.map(({ name }) => name));
+  const isPage = ({ name }: Resource): boolean => pages.includes(name.split("/").at(-1)!);
+  const textures = resourcesOf(client, TYPES.texture).filter((texture) => !isPage(texture));
   const chosen = {
     ground: textures.find(({ name }) => /ground/i.test(name)) ?? textures[0],
     pine: client.resource("scenery/pine.png"),

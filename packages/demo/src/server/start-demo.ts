@@ -43,7 +43,7 @@ export async function startDemo({ page, resources, host, port }: DemoOptions): P
     laneProblem = (error as Error).message;
   }
 
-  const server = createServer({ ...gameOptions, resources, datagrams });
+  const server = createServer({ ...gameOptions, resources: { folder: resources }, datagrams });
   async function close(): Promise<void> {
     await server.close();
     datagrams?.close?.();

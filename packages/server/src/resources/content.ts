@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import {
   type Character,
   DEFAULT_FORMAT_LIMITS,
+  type FormatLimits,
   readAnimation,
   readAtlas,
   readCharacter,
@@ -28,24 +29,27 @@ export interface Content {
 /** The kinds that are one file, served as it is. */
 export type PlainKind = "texture" | "sound" | "atlas" | "json" | "file";
 
-export function withDefaults(given: Partial<ResourceLimits>): ResourceLimits {
-  const limits = { ...DEFAULT_FORMAT_LIMITS };
+export function withDefaults<More extends object>(
+  given: Partial<ResourceLimits>,
+  moreDefaults: More,
+): FormatLimits & More {
+  const limits: Record<string, number> = { ...DEFAULT_FORMAT_LIMITS, ...moreDefaults };
   for (const name of Object.keys(limits) as (keyof ResourceLimits)[]) {
-    const value = (limits[name] = given[name] ?? limits[name]);
+    const value = (limits[name] = given[name] ?? limits[name]!);
     if (typeof value !== "number" || !(value > 0)) {
       throw refusal(name, "INVALID_ARGUMENT", `the limit must be a number above 0, not ${value}.`);
     }
   }
-  return limits;
+  return limits as FormatLimits & More;
 }
 
-export function checkSize(name: string, size: number, { maxResourceBytes }: ResourceLimits): void {
+export function checkSize(name: string, size: number, { maxResourceBytes }: FormatLimits): void {
   if (size <= maxResourceBytes) return;
   throw refusal(
     name,
     "RESOURCE_TOO_LARGE",
     `it takes ${size} bytes, and maxResourceBytes is ${maxResourceBytes}. ` +
-      "Make it smaller, or raise the limit.",
+      "Make it smaller, ignore it, or raise the limit.",
   );
 }
 
@@ -53,7 +57,7 @@ export function plainContent(
   name: string,
   kind: PlainKind,
   data: Uint8Array,
-  limits: ResourceLimits,
+  limits: FormatLimits,
 ): Content {
   return checking(name, () => {
     if (kind === "texture") return content(TYPES.texture, data, { ...readTexture(data, limits) });
@@ -66,7 +70,7 @@ export function plainContent(
   });
 }
 
-export function characterContent(name: string, parts: Character, limits: ResourceLimits): Content {
+export function characterContent(name: string, parts: Character, limits: FormatLimits): Content {
   return checking(name, () => {
     const { spineVersion, bones, slots, animations } = readSkeleton(parts.animation, limits);
     return content(TYPES.character, writeCharacter(parts, limits), {
@@ -83,7 +87,7 @@ export function animationContent(
   name: string,
   json: Uint8Array,
   character: Resource,
-  limits: ResourceLimits,
+  limits: FormatLimits,
 ): Content {
   return checking(name, () => {
     const skeleton = readSkeleton(readCharacter(character.data, limits).animation, limits);
@@ -102,7 +106,7 @@ export function toResource(
   return Object.freeze({ id, type, name, data, hash, pages });
 }
 
-function isJson(data: Uint8Array, limits: ResourceLimits): boolean {
+function isJson(data: Uint8Array, limits: FormatLimits): boolean {
   try {
     readJson(data, limits);
     return true;
@@ -112,5 +116,9 @@ function isJson(data: Uint8Array, limits: ResourceLimits): boolean {
 }
 
 function content(type: number, data: Uint8Array, facts: Facts): Content {
-  return { type, data, facts, hash: new Uint8Array(createHash("sha256").update(data).digest()) };
+  return { type, data, facts, hash: sha256(data) };
+}
+
+export function sha256(data: Uint8Array): Uint8Array {
+  return new Uint8Array(createHash("sha256").update(data).digest());
 }

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { readJson } from "@rask/resource-formats";
-import type { ResourceLimits } from "./resource.ts";
+import { type FormatLimits, readJson } from "@rask/resource-formats";
 
 /** "foreign" is a skeleton in a format that Rask cannot serve. */
 export type FileKind = "texture" | "sound" | "atlas" | "json" | "foreign";
@@ -34,7 +33,7 @@ export type JsonKind = "spine" | "foreign" | "unrelated";
 export const JSON_HEAD_BYTES = 64 * 1024;
 
 /** Tells a skeleton, even a broken one, from the other JSON that a game keeps. */
-export function kindOfJson(bytes: Uint8Array, limits: ResourceLimits): JsonKind {
+export function kindOfJson(bytes: Uint8Array, limits: FormatLimits): JsonKind {
   let json: Record<string, { spine?: unknown } | undefined>;
   try {
     json = Object(readJson(bytes, limits));

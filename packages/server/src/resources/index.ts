@@ -1,3 +1,4 @@
+export type { ResourceFolder } from "./folder/option.ts";
 export { type InspectedResource, type Inspection, inspectResources } from "./inspect-resources.ts";
 export type { Resource, ResourceLimits, ResourceTypeName } from "./resource.ts";
 export { ResourceError, type ResourceErrorCode, type ResourceProblem } from "./resource-error.ts";

@@ -1,9 +1,10 @@
-import { escapeControls, type FormatErrorCode } from "@rask/resource-formats";
+import { escapeControls, type FormatError, type FormatErrorCode } from "@rask/resource-formats";
 
 export type ResourceErrorCode =
   | FormatErrorCode
   | "BAD_RESOURCES"
   | "FOLDER_NOT_FOUND"
+  | "FOLDER_TOO_LARGE"
   | "FILE_NOT_FOUND"
   | "UNREADABLE"
   | "OUTSIDE_FOLDER"
@@ -16,7 +17,8 @@ export type ResourceErrorCode =
   | "MISSING_PAGE"
   | "MISSING_CHARACTER"
   | "RESOURCE_IN_USE"
-  | "WATCH_FAILED";
+  | "WATCH_FAILED"
+  | "NO_THREAD";
 
 /** One refused file. Its texts are safe to print. */
 export interface ResourceProblem {
@@ -24,6 +26,8 @@ export interface ResourceProblem {
   readonly code: ResourceErrorCode;
   /** The cause and the way out. */
   readonly message: string;
+  /** With `WRONG_FORMAT`: what the file is instead, if that is a picture or sound for browsers. */
+  readonly mediaType?: string;
 }
 
 export class ResourceError extends Error {
@@ -38,8 +42,18 @@ export class ResourceError extends Error {
   }
 }
 
-export function refusal(file: string, code: ResourceErrorCode, message: string): ResourceError {
-  const problem = { file: escapeControls(file), code, message: escapeControls(message) };
+export function refusal(
+  file: string,
+  code: ResourceErrorCode,
+  message: string,
+  mediaType?: string,
+): ResourceError {
+  const problem = {
+    file: escapeControls(file),
+    code,
+    message: escapeControls(message),
+    ...(mediaType && { mediaType }),
+  };
   return new ResourceError(code, describe(problem), [problem]);
 }
 
@@ -59,8 +73,8 @@ export function checking<Result>(file: string, read: () => Result): Result {
   try {
     return read();
   } catch (error) {
-    const { name, code, message } = error as Error & { code: FormatErrorCode };
-    throw name === "FormatError" ? refusal(file, code, message) : error;
+    const { name, code, message, mediaType } = error as FormatError;
+    throw name === "FormatError" ? refusal(file, code, message, mediaType) : error;
   }
 }
 

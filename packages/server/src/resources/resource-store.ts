@@ -1,12 +1,13 @@
-import { resolve } from "node:path";
+import type { FormatLimits } from "@rask/resource-formats";
+import { ChangeLog } from "./change-log.ts";
+import { Compressor } from "./compression.ts";
 import { withDefaults } from "./content.ts";
-import { FolderReading } from "./folder-reading.ts";
-import { FolderWatch } from "./folder-watch.ts";
-import { badResources, refusal, type ResourceError } from "./resource-error.ts";
+import { refusal, type ResourceError } from "./resource-error.ts";
 import { idCollision, normalName } from "./resource-name.ts";
 import {
   byDependency,
   idsNeededBy,
+  type Offer,
   type Resource,
   type ResourceLimits,
   sameResource,
@@ -25,21 +26,24 @@ export interface ResourceStore extends Iterable<Resource> {
 
 type ChangeListener = (resource: Resource, removed: boolean) => void;
 
-interface Changes {
+export interface Changes {
   readonly removed: Resource[];
-  readonly added: Resource[];
+  readonly added: Offer[];
 }
 
+/** The store, with what a folder needs to fill it and a session to deliver from it. */
 export class ResourceShelf implements ResourceStore {
-  readonly #limits: ResourceLimits;
+  readonly log = new ChangeLog();
+  readonly compressor = new Compressor();
+  /** The folder has files of kinds that are not served, which may be why a client misses one. */
+  skipsFiles = false;
+  readonly #limits: FormatLimits;
   readonly #byName = new Map<string, Resource>();
-  readonly #byId = new Map<number, Resource>();
+  readonly #byId = new Map<number, Offer>();
   readonly #listeners: ChangeListener[] = [];
-  /** The last reading of each folder. Only what differs from it overrides game code's changes. */
-  readonly #readings = new Map<string, FolderReading>();
 
   constructor(limits: Partial<ResourceLimits> = {}) {
-    this.#limits = withDefaults(limits);
+    this.#limits = withDefaults(limits, {});
   }
 
   get size(): number {
@@ -55,6 +59,10 @@ export class ResourceShelf implements ResourceStore {
   }
 
   byId(id: number): Resource | undefined {
+    return this.#byId.get(id)?.resource;
+  }
+
+  offerOf(id: number): Offer | undefined {
     return this.#byId.get(id);
   }
 
@@ -67,10 +75,10 @@ export class ResourceShelf implements ResourceStore {
     const resource = runTimeResource(name, bytes, options, this, this.#limits);
     const old = this.#byName.get(resource.name);
     if (sameResource(resource, old)) return old!;
-    const holder = this.#byId.get(resource.id);
+    const holder = this.byId(resource.id);
     if (holder && holder !== old) throw idCollision(resource.name, holder.name, resource.id);
     if (old && (old.id !== resource.id || old.type !== resource.type)) this.#checkUnused(old);
-    this.#commit({ removed: old && old.id !== resource.id ? [old] : [], added: [resource] });
+    this.commit({ removed: old && old.id !== resource.id ? [old] : [], added: [{ resource }] });
     return resource;
   }
 
@@ -78,68 +86,23 @@ export class ResourceShelf implements ResourceStore {
     const resource = this.get(name);
     if (!resource) return false;
     this.#checkUnused(resource);
-    this.#commit({ removed: [resource], added: [] });
+    this.commit({ removed: [resource], added: [] });
     return true;
   }
 
-  /** Takes the whole folder or, if any file is refused, nothing. */
-  async loadFolder(folder: string): Promise<void> {
-    const reading = await FolderReading.of(folder, this.#limits);
-    const changes = this.#changesFor(folder, reading);
-    const refusals = [...reading.refusals, ...this.#conflictsIn(changes)];
-    if (refusals.length > 0) throw badResources(folder, refusals);
-    this.#readings.set(resolve(folder), reading);
-    this.#commit(changes);
-  }
-
-  /** Follows the folder until the returned function is called. */
-  watchFolder(folder: string, report: (error: Error) => void): () => void {
-    const path = resolve(folder);
-    const watch = new FolderWatch(path, this.#limits, {
-      current: () => this.#readings.get(path),
-      apply: (reading) => {
-        const changes = this.#changesFor(path, reading);
-        const conflicts = this.#conflictsIn(changes);
-        if (conflicts.length > 0) return conflicts;
-        this.#readings.set(path, reading);
-        this.#commit(changes);
-        return [];
-      },
-      report,
-    });
-    return () => watch.stop();
-  }
-
-  #changesFor(folder: string, { entries }: FolderReading): Changes {
-    const earlier = this.#readings.get(resolve(folder))?.entries;
-    const changes: Changes = { removed: [], added: [] };
-    for (const [name, { resource }] of earlier ?? []) {
-      const current = this.#byName.get(name);
-      if (!entries.has(name) && sameResource(resource, current)) changes.removed.push(current!);
-    }
-    for (const [name, { resource }] of entries) {
-      const current = this.#byName.get(name);
-      if (sameResource(resource, current)) continue;
-      if (earlier ? !sameResource(resource, earlier.get(name)?.resource) : !current) {
-        if (current && current.id !== resource.id) changes.removed.push(current);
-        changes.added.push(resource);
-      }
-    }
-    return changes;
-  }
-
   /** A folder agrees with itself, but it may not with what game code has set. */
-  #conflictsIn({ removed, added }: Changes): ResourceError[] {
-    const after = new Map(this.#byId);
+  conflictsIn({ removed, added }: Changes): ResourceError[] {
+    const after = new Map(Array.from(this, (resource) => [resource.id, resource]));
     const conflicts: ResourceError[] = [];
     for (const { id } of removed) after.delete(id);
-    for (const resource of added) {
+    for (const { resource } of added) {
       const holder = after.get(resource.id)?.name ?? resource.name;
       if (holder !== resource.name) conflicts.push(idCollision(resource.name, holder, resource.id));
       after.set(resource.id, resource);
     }
+    const users = [...after.values()].filter((resource) => idsNeededBy(resource).length > 0);
     for (const resource of removed) {
-      const user = after.has(resource.id) ? undefined : userOf(resource, after.values());
+      const user = after.has(resource.id) ? undefined : userOf(resource, users);
       if (user) conflicts.push(inUse(resource, user));
     }
     return conflicts;
@@ -151,18 +114,22 @@ export class ResourceShelf implements ResourceStore {
   }
 
   /** Listeners run once every change is in, so that they never see half of an export. */
-  #commit({ removed, added }: Changes): void {
+  commit({ removed, added }: Changes): void {
     for (const { name, id } of removed) {
       this.#byName.delete(name);
       this.#byId.delete(id);
+      this.log.add(id);
     }
-    for (const resource of added.sort(byDependency)) {
-      this.#byName.set(resource.name, resource);
-      this.#byId.set(resource.id, resource);
+    for (const offer of added.sort(byDependency)) {
+      const { name, id } = offer.resource;
+      this.#byName.set(name, offer.resource);
+      this.#byId.set(id, offer);
+      this.log.add(id);
     }
+    this.log.compact(this.#byId);
     for (const listener of this.#listeners) {
       for (const resource of removed) listener(resource, true);
-      for (const resource of added) listener(resource, false);
+      for (const { resource } of added) listener(resource, false);
     }
   }
 }

@@ -16,7 +16,26 @@ export interface Resource {
   readonly pages: readonly { name: string; id: number }[];
 }
 
-export type ResourceLimits = FormatLimits;
+/** Bytes that a client asks for by their hash. */
+export type HashedBytes = Pick<Resource, "data" | "hash">;
+
+/** A resource, with what else the manifest says of it. */
+export interface Offer {
+  readonly resource: Resource;
+  /** Only where the name's ending would mislead. */
+  readonly mediaType?: string | undefined;
+  /** A client that has a character's first page and atlas under these ids needs only the rest. */
+  readonly split?: { readonly partIds: readonly number[]; readonly rest: HashedBytes };
+}
+
+export interface FolderLimits {
+  /** Files and subfolders in the resource folder. Default 20,000 if every file is served. */
+  readonly maxFolderFiles: number;
+  /** Of all those files together. Default 1 GiB if every file is served. */
+  readonly maxFolderBytes: number;
+}
+
+export type ResourceLimits = FormatLimits & Partial<FolderLimits>;
 
 /** Each type comes after those that it can refer to. */
 export const TYPES = { texture: 2, sound: 4, file: 257, character: 3, animation: 256 } as const;
@@ -27,9 +46,11 @@ export function typeName(type: unknown): ResourceTypeName | undefined {
   return TYPE_NAMES.find((name) => name === type || TYPES[name] === type);
 }
 
+const TYPE_ORDER: readonly number[] = Object.values(TYPES);
+
 /** Sorts pages before their characters, and characters before their animations. */
-export function byDependency(a: Resource, b: Resource): number {
-  return TYPE_NAMES.indexOf(typeName(a.type)!) - TYPE_NAMES.indexOf(typeName(b.type)!);
+export function byDependency(a: Offer, b: Offer): number {
+  return TYPE_ORDER.indexOf(a.resource.type) - TYPE_ORDER.indexOf(b.resource.type);
 }
 
 /** The ids of the other resources without which this one is of no use. */
@@ -42,7 +63,11 @@ export function sameResource(a: Resource, b: Resource | undefined): boolean {
   return (
     a.id === b?.id &&
     a.type === b.type &&
-    Buffer.compare(a.hash, b.hash) === 0 &&
+    sameHash(a.hash, b.hash) &&
     a.pages.every((page, index) => page.id === b.pages[index]?.id)
   );
+}
+
+export function sameHash(a: Uint8Array, b: Uint8Array): boolean {
+  return a === b || Buffer.compare(a, b) === 0;
 }

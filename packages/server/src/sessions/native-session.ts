@@ -10,6 +10,7 @@ import {
   Link,
   type LinkHost,
   type Payload,
+  PIECE,
   RaskError,
   REQUEST,
   WELCOME,
@@ -74,7 +75,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
       sendRate,
     };
     connection.socket.send(wire.pack(WELCOME, welcome));
-    this.#feed = new ResourceFeed(context, connection);
+    this.#feed = new ResourceFeed(context, connection, hello);
   }
 
   get lane(): LaneName {
@@ -137,7 +138,7 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
       this.#feed.grant(wire.unpack(CREDIT, payload)[0]);
     } else if (extOpcode === REQUEST.extOpcode) {
       this.#feed.request(wire.unpack(REQUEST, payload)[0]);
-    } else if (knownExtensions(true).includes(extOpcode)) {
+    } else if (extOpcode >= HELLO.extOpcode && extOpcode <= PIECE.extOpcode) {
       const what = extOpcode === HELLO.extOpcode ? "a second HELLO" : `extension ${extOpcode}`;
       throw new RaskError("BAD_MESSAGE", `A client may not send ${what}.`);
     }

@@ -1,10 +1,27 @@
-import { MANIFEST, type Payload, PIECE, type REQUEST } from "@rask/connection/internal";
+import {
+  CATALOG,
+  DEFLATED,
+  type Extension,
+  FIRST_CREDIT,
+  type HELLO,
+  type Payload,
+  PIECE,
+  type REQUEST,
+} from "@rask/connection/internal";
 import type { Context } from "../context.ts";
 import type { Connection } from "../net/connection.ts";
-import type { Resource } from "../resources/resource.ts";
+import { type HashedBytes, type Resource, sameHash } from "../resources/resource.ts";
+import { CatalogFeed, manifestOf } from "./manifest-feed.ts";
+import { PieceSize } from "./piece-size.ts";
 
-/** A piece is what state can be stuck behind in the server, so it is small. */
-const MAX_PIECE_BYTES = 32 * 1024;
+/** How far news of a change may go past the credit. */
+const OVERDRAFT_BYTES = 4096;
+
+interface Download {
+  readonly source: HashedBytes;
+  /** In the bytes that travel, which may be the compressed ones. */
+  offset: number;
+}
 
 /** Tells a native client what there is, and sends what it asks for as far as its credit goes. */
 export class ResourceFeed {
@@ -12,34 +29,43 @@ export class ResourceFeed {
   bytesUnderWay: number = 0;
   readonly #context: Context;
   readonly #connection: Connection;
-  /** The resources that are asked for, by id, oldest request first. */
-  readonly #wanted: Map<number, { readonly resource: Resource; offset: number }> = new Map();
+  readonly #catalog: CatalogFeed | undefined;
+  readonly #inflates: boolean;
+  /** By id, oldest request first. */
+  readonly #wanted: Map<number, Download> = new Map();
+  readonly #pieceSize: PieceSize = new PieceSize();
   #credit: number = 0;
   #sentBytes: number = 0;
+  #awaited: Promise<void> | undefined;
 
-  constructor(context: Context, connection: Connection) {
+  constructor(context: Context, connection: Connection, hello: Payload<typeof HELLO>) {
+    const { resources, wire } = context;
     this.#context = context;
     this.#connection = connection;
-    const entries = Array.from(context.resources, entryOf);
-    this.#sendAlone(context.wire.pack(MANIFEST, { entries, removed: [] }));
+    this.#inflates = hello.knows.includes(DEFLATED.extOpcode);
+    if (hello.knows.includes(CATALOG.extOpcode)) {
+      this.#catalog = new CatalogFeed(resources, wire, hello.capabilities);
+      this.grant(FIRST_CREDIT);
+    } else {
+      this.#sendAlone(manifestOf(wire, resources, []));
+    }
   }
 
   changed(resource: Resource, removed: boolean): void {
+    const { id } = resource;
     // A client does not ask again for the same bytes, as when only a resource's type has changed.
-    const hash = this.#wanted.get(resource.id)?.resource.hash;
-    if (removed || (hash && !isContent(resource, hash))) this.#wanted.delete(resource.id);
-    const change = removed
-      ? { entries: [], removed: [resource.id] }
-      : { entries: [entryOf(resource)], removed: [] };
-    this.#connection.socket.send(this.#context.wire.pack(MANIFEST, change));
+    const hash = this.#wanted.get(id)?.source.hash;
+    if (hash && !this.#sourceOf(id, hash)) this.#wanted.delete(id);
+    if (this.#catalog) return this.#announce(this.#catalog);
+    const { wire } = this.#context;
+    this.#connection.socket.send(manifestOf(wire, removed ? [] : [resource], removed ? [id] : []));
   }
 
   /** A request for content that has since been replaced is ignored: the manifest will tell. */
   request(requests: Payload<typeof REQUEST>): void {
     for (const { id, hash, offset } of requests) {
-      const resource = this.#context.resources.byId(id);
-      if (!resource || !isContent(resource, hash)) continue;
-      if (offset < resource.data.length) this.#wanted.set(id, { resource, offset });
+      const source = this.#sourceOf(id, hash);
+      if (source) this.#wanted.set(id, { source, offset });
     }
     this.#pump();
   }
@@ -49,38 +75,73 @@ export class ResourceFeed {
     this.#pump();
   }
 
-  #pump(): void {
-    const [next] = this.#wanted.values();
-    const allowed = Math.min(MAX_PIECE_BYTES, this.#credit - this.#sentBytes);
-    if (!next || allowed <= 0 || this.bytesUnderWay > 0 || !this.#connection.isOpen) return;
-    const { resource, offset } = next;
-    const bytes = resource.data.subarray(offset, offset + allowed);
-    next.offset += bytes.length;
-    if (next.offset === resource.data.length) this.#wanted.delete(resource.id);
-    this.#sentBytes += bytes.length;
-    this.#connection.expectAnswers(1);
+  /** An event that follows may name the resource, so the client hears at once, if only that more follows. */
+  #announce(catalog: CatalogFeed): void {
+    if (catalog.seemsWhole && catalog.hasNews) {
+      const room = this.#credit + OVERDRAFT_BYTES - this.#sentBytes;
+      const part = catalog.next(Math.min(room, OVERDRAFT_BYTES));
+      this.#count(part.payload.length);
+      this.#connection.socket.send(part);
+    }
+    this.#pump();
+  }
 
-    const head = this.#context.wire.pack(PIECE, { id: resource.id, offset });
-    const payload = this.#context.scratch(head.payload.length + bytes.length);
-    payload.set(head.payload);
-    payload.set(bytes, head.payload.length);
-    this.#sendAlone({ ...head, payload });
+  #sourceOf(id: number, hash: Uint8Array): HashedBytes | undefined {
+    const offer = this.#context.resources.offerOf(id);
+    return [offer?.resource, offer?.split?.rest].find((one) => one && sameHash(one.hash, hash));
+  }
+
+  #pump(): void {
+    const credit = this.#credit - this.#sentBytes;
+    if (credit <= 0 || this.bytesUnderWay > 0 || !this.#connection.isOpen) return;
+    const nowMs = this.#context.clock.now();
+    const allowed = Math.min(credit, this.#pieceSize.at(nowMs));
+    if (this.#catalog?.hasNews) {
+      const part = this.#catalog.next(allowed);
+      this.#count(part.payload.length);
+      return this.#sendAlone(part);
+    }
+    for (const [id, download] of this.#wanted) {
+      const deflated = this.#deflated(download.source.data);
+      if (deflated instanceof Promise) return this.#pumpAfter(deflated);
+      const all = deflated ?? download.source.data;
+      const { offset } = download;
+      const bytes = all.subarray(offset, (download.offset += allowed));
+      if (download.offset >= all.length) this.#wanted.delete(id);
+      if (bytes.length === 0) continue;
+      const fields = { id, offset, length: all.length };
+      const head = this.#context.wire.pack(deflated ? DEFLATED : PIECE, fields);
+      const payload = this.#context.scratch(head.payload.length + bytes.length);
+      payload.set(head.payload);
+      payload.set(bytes, head.payload.length);
+      this.#count(bytes.length);
+      return this.#sendAlone({ ...head, payload });
+    }
+  }
+
+  #deflated(data: Uint8Array): Uint8Array | undefined | Promise<void> {
+    return this.#inflates ? this.#context.resources.compressor.deflated(data) : undefined;
+  }
+
+  #pumpAfter(compressing: Promise<void>): void {
+    if (compressing === this.#awaited) return;
+    this.#awaited = compressing;
+    this.#context.clock.waitFor?.(compressing);
+    void compressing.then(() => this.#pump());
+  }
+
+  #count(bytes: number): void {
+    this.#sentBytes += bytes;
+    this.#pieceSize.sent(bytes);
+    this.#connection.expectAnswers(1);
   }
 
   /** Nothing more is sent until this has left, so a client that does not read holds one piece. */
-  #sendAlone(message: { opcode: 255; extOpcode: number; payload: Uint8Array }): void {
+  #sendAlone(message: Extension): void {
     this.bytesUnderWay = message.payload.length;
     this.#connection.socket.send(message, () => {
       this.bytesUnderWay = 0;
       this.#pump();
     });
   }
-}
-
-function isContent(resource: Resource, hash: Uint8Array): boolean {
-  return Buffer.compare(resource.hash, hash) === 0;
-}
-
-function entryOf(resource: Resource): Payload<typeof MANIFEST>["entries"][number] {
-  return { ...resource, size: resource.data.length };
 }

@@ -3,9 +3,9 @@ import { createHash } from "node:crypto";
 import { symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { readAnimation, readCharacter } from "@rask/resource-formats";
-import { expect, test } from "vitest";
+import { createServer } from "@rask/server";
+import { expect, test, vi } from "vitest";
 import { requireSamples } from "../../../../test/support/requirements.ts";
-import { ResourceShelf } from "../../src/resources/resource-store.ts";
 import {
   BINARY_SKELETON,
   DRAGONBONES,
@@ -15,6 +15,7 @@ import {
   mp3,
   NEW_ATLAS,
   png,
+  served,
   settings,
   skeleton,
   utf8,
@@ -24,11 +25,7 @@ import {
 
 const onLinux = test.runIf(process.platform === "linux");
 
-async function load(folder, limits = {}) {
-  const shelf = new ResourceShelf(limits);
-  await shelf.loadFolder(folder);
-  return shelf;
-}
+const load = async (folder, limits = {}) => (await served(folder, limits)).shelf;
 
 const typesIn = async (folder) =>
   Object.fromEntries([...(await load(folder))].map(({ name, type }) => [name, type]));
@@ -161,9 +158,9 @@ test("every bad file is reported at once, and nothing is loaded", async () => {
       /^hero\/hero.json MISSING_REGION.*"sword".*hero.atlas does not have/,
     ),
   );
-  const shelf = new ResourceShelf({});
-  await expect(shelf.loadFolder(folder)).rejects.toThrow(/8 problems:\n {2}a.png: the PNG ends/);
-  expect(shelf.size).toBe(0);
+  const server = createServer({ resources: folder });
+  await expect(server.listen()).rejects.toThrow(/8 problems:\n {2}a.png: the PNG ends/);
+  expect(server.resources.size).toBe(0);
 });
 
 test("a missing folder, or a file in its place, has a code of its own", async () => {
@@ -230,4 +227,18 @@ test("public exports load as they are", async (context) => {
   expect(await typesIn(join(folder, "ship-3.8"))).toEqual({ "ship.json": 3 });
   expect((await load(join(folder, "alien-4.2"))).get("alien.json").pages).toHaveLength(5);
   expect(await problemsIn(folder)).toEqual(matching(/_ske.json WRONG_FORMAT.*DragonBones/));
+});
+
+test("a large file is checked on another thread, and refused there like a small one", async () => {
+  const regions = Array.from({ length: 3000 }, (_, n) => `r${n}\nbounds: 0, 0, 1, 1\n`).join("");
+  const folder = folderOf({ ...HERO, "hero/hero.atlas": `${HERO["hero/hero.atlas"]}${regions}` });
+  const decoded = vi.spyOn(TextDecoder.prototype, "decode");
+  const { shelf, warnings } = await served({ folder });
+  const longest = Math.max(...decoded.mock.calls.map(([bytes]) => bytes.length));
+  decoded.mockRestore();
+  expect([longest < regions.length, warnings]).toEqual([true, []]);
+  expect(readCharacter(shelf.get("hero/hero.json").data).atlas.length).toBeGreaterThan(60_000);
+
+  write(folder, { "hero/hero.atlas": `${HERO["hero/hero.atlas"]}${regions}cut` });
+  expect(await problemsIn(folder)).toEqual(matching(/^hero\/hero.atlas INVALID_ATLAS line 60\d\d/));
 });

@@ -3,6 +3,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { json, png, skeleton, TWO_PAGE_ATLAS } from "../../../resource-formats/test/fixtures.ts";
+import { sourceOf } from "../../src/resources/folder/option.ts";
+import { ResourceShelf } from "../../src/resources/resource-store.ts";
+import { ServedFolder } from "../../src/resources/served-folder.ts";
 
 export * from "../../../resource-formats/test/fixtures.ts";
 
@@ -32,4 +35,13 @@ export function folderOf(files = {}) {
   mkdirSync(folder);
   write(folder, files);
   return folder;
+}
+
+/** What a server does with its `resources` option, without the server. */
+export async function served(option, limits = {}, shelf = new ResourceShelf(limits)) {
+  const warnings = [];
+  const warn = ({ code = "SKIPPED" }, message) => warnings.push(`${code} ${message}`);
+  const folder = new ServedFolder(sourceOf(option), limits, shelf, warn);
+  await folder.load();
+  return { shelf, folder, warnings };
 }

@@ -9,6 +9,7 @@ import {
   mp3,
   png,
   refusalOf,
+  served,
   skeleton,
   TWO_PAGE_ATLAS,
   utf8,
@@ -68,7 +69,7 @@ test("further pages come first and stay as long as their character", () => {
 
 test("an animation is checked against its character, which it remembers", async () => {
   const { shelf } = observed();
-  await shelf.loadFolder(folderOf(HERO));
+  await served(folderOf(HERO), {}, shelf);
   const { data } = shelf.set("wave", json(WAVE), { character: "hero/hero.json" });
   expect(readAnimation(data).characterId).toBe(shelf.get("hero/hero.json").id);
   expect(shelf.set("copy", data, { type: "animation" }).data).toEqual(data);
@@ -99,6 +100,6 @@ test.for([
 test("what game code set before the folder was loaded stays", async () => {
   const { shelf } = observed();
   const own = shelf.set("a.png", png({ width: 9 }));
-  await shelf.loadFolder(folderOf({ "a.png": png() }));
+  await served(folderOf({ "a.png": png() }), {}, shelf);
   expect(shelf.get("a.png")).toBe(own);
 });

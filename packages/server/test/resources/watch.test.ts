@@ -1,22 +1,25 @@
-import { renameSync, rmSync, utimesSync } from "node:fs";
+import { renameSync, rmSync, utimesSync, watch } from "node:fs";
 import { join } from "node:path";
 import { readTexture } from "@rask/resource-formats";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { withDefaults } from "../../src/resources/content.ts";
-import { FolderReading } from "../../src/resources/folder-reading.ts";
-import { ResourceShelf } from "../../src/resources/resource-store.ts";
-import { folderOf, HERO, mp3, png, settings, skeleton, WAVE, write } from "./folders.ts";
+import { sourceOf } from "../../src/resources/folder/option.ts";
+import { readFolder } from "../../src/resources/folder/reading.ts";
+import { folderOf, HERO, JPEG, mp3, png, served, settings, skeleton, WAVE, write } from "./folders.ts";
 
-async function watched(files) {
+vi.mock("node:fs", async (original) => {
+  const fs = await original();
+  return { ...fs, watch: vi.fn(fs.watch) };
+});
+
+async function watched(files, optionOf = (folder) => folder) {
   const folder = folderOf({ ...files, "mark.png": png() });
-  const shelf = new ResourceShelf({});
-  await shelf.loadFolder(folder);
+  const { shelf, warnings, ...more } = await served(optionOf(folder));
   const changes = [];
   const reports = [];
   shelf.onChange(({ name }, removed) => {
     if (name !== "mark.png") changes.push(`${removed ? "-" : "+"}${name}`);
   });
-  const stop = shelf.watchFolder(folder, (error) => reports.push(`${error.code} ${error.message}`));
+  const stop = more.folder.watch((error) => reports.push(`${error.code} ${error.message}`));
   onTestFinished(stop);
 
   let width = 1;
@@ -28,7 +31,7 @@ async function watched(files) {
   }
   await settle();
   const save = (files) => write(folder, files);
-  return { folder, shelf, changes, reports, stop, settle, save };
+  return { folder, shelf, changes, reports, warnings, stop, settle, save };
 }
 
 test("saved, added and deleted files notify, and unchanged ones do not", async () => {
@@ -133,14 +136,13 @@ test("an old file is not read again, and one saved unchanged is not held twice",
   const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
   onTestFinished(() => later.mockRestore());
   const folder = folderOf({ ...HERO, "old.png": png({ width: 3 }), "same.mp3": mp3() });
-  const earlier = await FolderReading.of(folder, withDefaults({}));
+  const earlier = await readFolder(sourceOf(folder), {});
   write(folder, { "same.mp3": mp3(), "hero/hero.png": png({ width: 200 }) });
   utimesSync(join(folder, "same.mp3"), 1, 1);
-  const { entries } = await FolderReading.of(folder, withDefaults({}), { earlier });
+  const { entries } = await readFolder(sourceOf(folder), {}, { earlier });
 
   const kept = (name, part) => part(entries.get(name)) === part(earlier.entries.get(name));
   expect(kept("old.png", (entry) => entry.facts)).toBe(true);
-  expect(kept("same.mp3", (entry) => entry.facts)).toBe(false);
   expect(kept("same.mp3", (entry) => entry.resource.data)).toBe(true);
   expect(kept("hero/hero.json", (entry) => entry.resource.data)).toBe(false);
 });
@@ -151,4 +153,23 @@ test("stopping lets go of every watch", async () => {
   expect(watches()).not.toEqual([]);
   stop();
   await expect.poll(watches).toEqual([]);
+});
+
+test("a folder's watch stays open from one reading to the next", async () => {
+  const { save, settle } = await watched({ "x/a.png": png() });
+  watch.mockClear();
+  save({ "x/a.png": png({ width: 2 }), "y/b.png": png() });
+  await settle();
+  await settle();
+  expect(watch.mock.calls.map(([path]) => path.at(-1))).toEqual(["y"]);
+});
+
+test("with every file served, a change reaches each resource that holds it", async () => {
+  const { save, settle, reports, warnings } = await watched(HERO, (folder) => ({ folder }));
+  save({ "hero/hero.png": png({ width: 2 }), "a.ogg": "x", "photo.png": JPEG, ".env": "x" });
+  expect(await settle()).toEqual(["+hero/hero.png", "+photo.png", "+a.ogg", "+hero/hero.json"]);
+  save({ "hero/hero.json": skeleton().subarray(0, 99), "hero/hero.atlas": "hero.png\nhe" });
+  expect([await settle(), await settle()]).toEqual([[], []]);
+  expect(reports.map((report) => report.split(" ")[0])).toEqual(["INVALID_ATLAS", "TRUNCATED"]);
+  expect(warnings).toEqual([expect.stringContaining("photo.png")]);
 });

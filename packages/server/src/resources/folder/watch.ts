@@ -1,8 +1,7 @@
-import { type FSWatcher, watch } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
-import { FolderReading } from "./folder-reading.ts";
-import { refusal, type ResourceError } from "./resource-error.ts";
-import type { ResourceLimits } from "./resource.ts";
+import { basename, dirname } from "node:path";
+import { refusal, type ResourceError } from "../resource-error.ts";
+import { FolderWatchers } from "./folder-watchers.ts";
+import type { FolderReading } from "./reading.ts";
 
 /** A save is many events. The folder is read once they pause, or at the latest after the second. */
 const QUIET_MS = 80;
@@ -14,6 +13,7 @@ const POLL_MS = 1000;
 
 export interface WatchHost {
   current(): FolderReading | undefined;
+  read(onFolder: (path: string) => void): Promise<FolderReading>;
   /** Returns what it could not take. */
   apply(reading: FolderReading): ResourceError[];
   report(error: Error): void;
@@ -21,14 +21,12 @@ export interface WatchHost {
 
 /**
  * Events only say when to read the folder again, so it does not matter how an editor saves, nor
- * which events a system merges. Each reading watches the folders that it visits, afresh: a watch
- * dies with its folder, and Node 20's recursive watch on Linux follows files and not their names.
+ * which events a system merges. Each reading says which folders to watch.
  */
 export class FolderWatch {
   readonly #folder: string;
-  readonly #limits: ResourceLimits;
   readonly #host: WatchHost;
-  #watchers = new Map<string, FSWatcher | undefined>();
+  readonly #watchers = new FolderWatchers(() => this.#changed());
   #reported = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   #changedAtMs: number | undefined;
@@ -36,9 +34,8 @@ export class FolderWatch {
   #doubted = false;
   #stopped = false;
 
-  constructor(folder: string, limits: ResourceLimits, host: WatchHost) {
+  constructor(folder: string, host: WatchHost) {
     this.#folder = folder;
-    this.#limits = limits;
     this.#host = host;
     this.#readIn(0);
   }
@@ -46,7 +43,7 @@ export class FolderWatch {
   stop(): void {
     this.#stopped = true;
     clearTimeout(this.#timer);
-    for (const watcher of this.#watchers.values()) watcher?.close();
+    this.#watchers.close();
   }
 
   #changed(): void {
@@ -63,19 +60,16 @@ export class FolderWatch {
   async #read(): Promise<void> {
     this.#busy = true;
     this.#changedAtMs = undefined;
-    const stale = this.#watchers;
-    this.#watchers = new Map();
     const errors: Error[] = [];
     const earlier = this.#host.current();
     let reading: FolderReading | undefined;
     try {
       this.#watchOwnName();
-      const onFolder = (path: string): void => this.#watch(path, errors);
-      reading = await FolderReading.of(this.#folder, this.#limits, { earlier, onFolder });
+      reading = await this.#host.read((path) => this.#watch(path, errors));
     } catch (error) {
       errors.push(error as Error);
     }
-    for (const watcher of stale.values()) watcher?.close();
+    const mayHaveMissed = this.#watchers.settle();
     this.#busy = false;
     if (this.#stopped) return;
 
@@ -87,7 +81,7 @@ export class FolderWatch {
     this.#doubted = worse && !this.#doubted;
     if (this.#doubted) return this.#readIn(SECOND_LOOK_MS);
 
-    if (this.#changedAtMs !== undefined) this.#readIn(QUIET_MS);
+    if (this.#changedAtMs !== undefined || mayHaveMissed) this.#readIn(QUIET_MS);
     else if (mustPoll) this.#readIn(POLL_MS);
     this.#take(reading, errors);
   }
@@ -107,11 +101,10 @@ export class FolderWatch {
   }
 
   #watch(path: string, errors: Error[]): void {
-    if (this.#stopped || this.#watchers.has(path)) return;
+    if (this.#stopped) return;
     try {
-      this.#open(path, path, () => this.#changed());
+      this.#watchers.need(path);
     } catch (error) {
-      this.#watchers.set(path, undefined);
       const { code } = error as NodeJS.ErrnoException;
       const message = `the system will not watch it (${code}), so it is read once a second.`;
       // The reading itself reports a folder that is gone or closed to us.
@@ -123,18 +116,12 @@ export class FolderWatch {
 
   /** Notices the whole folder, or the link that leads to it, being replaced. */
   #watchOwnName(): void {
-    const path = resolve(this.#folder);
+    const path = this.#folder;
     if (dirname(path) === path) return;
     try {
-      this.#open("..", dirname(path), (name) => name === basename(path) && this.#changed());
+      this.#watchers.need(dirname(path), basename(path));
     } catch {
       // The folder above need not be readable, and changes inside are still seen.
     }
-  }
-
-  #open(key: string, path: string, listener: (name: string | null) => void): void {
-    const watcher = watch(path, (_event, name) => listener(name));
-    watcher.on("error", () => this.#changed());
-    this.#watchers.set(key, watcher);
   }
 }

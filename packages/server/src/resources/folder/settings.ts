@@ -1,7 +1,7 @@
-import { readJson } from "@rask/resource-formats";
-import { checking, refusal, type ResourceError } from "./resource-error.ts";
-import { ID_RULE, isId, leavesFolder, resolveName } from "./resource-name.ts";
-import { type ResourceLimits, type ResourceTypeName, TYPE_NAMES } from "./resource.ts";
+import { type FormatLimits, readJson } from "@rask/resource-formats";
+import { checking, refusal, type ResourceError } from "../resource-error.ts";
+import { ID_RULE, isId, leavesFolder, resolveName } from "../resource-name.ts";
+import { type ResourceTypeName, TYPE_NAMES } from "../resource.ts";
 
 export const SETTINGS_FILE = "resources.json";
 const VERSION = 1;
@@ -21,7 +21,7 @@ export interface FolderSettings {
 
 export const NO_SETTINGS: FolderSettings = { files: new Map(), ignore: new Set() };
 
-export function readSettings(bytes: Uint8Array, limits: ResourceLimits): FolderSettings {
+export function readSettings(bytes: Uint8Array, limits: FormatLimits): FolderSettings {
   const parsed = checking(SETTINGS_FILE, () => readJson(bytes, limits));
   const json = asObject(parsed, "the file");
   if (typeof json.version !== "number") {
@@ -77,7 +77,7 @@ function allowKeys(json: object, keys: string[], what: string): void {
 
 function asName(path: unknown, what: string): string {
   if (typeof path !== "string" || path === "") throw invalid(`${what} must be a path`);
-  if (path.includes("*")) throw invalid(`"${path}" is a pattern. Give each path in full`);
+  if (path.includes("*")) throw invalid(`"${path}" is a pattern. Give each path in full, or use the server's "ignore"`);
   const name = resolveName(".", path);
   if (!leavesFolder(name)) return name;
   const message = `"${path}" lies outside the resource folder. Give a path inside it.`;

@@ -12,7 +12,7 @@ import {
   write,
 } from "../../packages/server/test/resources/folders.ts";
 import { join, plainClient, serve } from "../support/real-game.ts";
-import { coded, startTcpRelay } from "./support.ts";
+import { coded, startTcpRelay } from "../network/support.ts";
 
 const FILES = {
   ...HERO,
