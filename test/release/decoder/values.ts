@@ -1,0 +1,23 @@
+import { bitsNeededFor } from "./bits.ts";
+
+export const FIELD_KINDS = {
+  bool: (bits) => bits.bit(),
+  uint: (bits, field) => bits.uint(field.bits),
+  int: (bits, field) => bits.uint(field.bits) - 2 ** (field.bits - 1),
+  float32: (bits) => bits.f32(),
+  fixed: (bits, { min, max, step }) =>
+    min + step * bits.uint(bitsNeededFor(Math.floor((max - min) / step + 0.000001))),
+  angle: (bits, field) => (bits.uint(field.bits) / 2 ** field.bits) * 2 * Math.PI,
+  enum: (bits, { names }) => names[bits.uint(bitsNeededFor(names.length - 1))],
+  string: (bits) => bits.text(),
+  bytes: (bits) => bits.bytes(),
+  list: (bits, { item, maxLength }) =>
+    bits.repeat(bits.uint(bitsNeededFor(maxLength)), () => readValue(bits, item)),
+  ref: (bits) => bits.varUint() || null,
+};
+
+const readValue = (bits, field) => FIELD_KINDS[field.kind](bits, field);
+
+/** Reads one value for each of a list of `[name, field]` pairs. */
+export const readValues = (bits, fields) =>
+  Object.fromEntries(fields.map(([name, field]) => [name, readValue(bits, field)]));
