@@ -1,20 +1,18 @@
-const uint = (bits) => ({ kind: "uint", bits });
-const float32 = { kind: "float32" };
-const hidden = (field) => ({ ...field, private: true });
+import { field } from "./field.ts";
 
 export const POSITION = Object.entries({
-  $jumps: uint(4),
-  status: uint(32),
-  x: float32,
-  y: float32,
+  $jumps: field.uint(4),
+  status: field.uint(32),
+  x: field.float32(),
+  y: field.float32(),
 });
 
 const SEAT = Object.entries({
-  away: { kind: "bool" },
-  corrections: hidden(uint(16)),
-  status: hidden(uint(32)),
-  x: hidden(float32),
-  y: hidden(float32),
+  away: field.bool(),
+  corrections: field.private(field.uint(16)),
+  status: field.private(field.uint(32)),
+  x: field.private(field.float32()),
+  y: field.private(field.float32()),
 });
 
 /** `<` compares strings by UTF-16 code unit. */
@@ -29,7 +27,7 @@ export function numberDefinition(game = {}) {
       { name: "$player", fields: POSITION },
       ...byName(game.entities).map(([name, fields]) => ({
         name,
-        fields: byName({ ...fields, $jumps: uint(4) }),
+        fields: byName({ ...fields, $jumps: field.uint(4) }),
       })),
     ],
     events: byName(game.events).map(([name, fields]) => ({ name, fields: byName(fields) })),

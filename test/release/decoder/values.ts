@@ -7,7 +7,10 @@ export const FIELD_KINDS = {
   float32: (bits) => bits.f32(),
   fixed: (bits, { min, max, step }) =>
     min + step * bits.uint(bitsNeededFor(Math.floor((max - min) / step + 0.000001))),
-  angle: (bits, field) => (bits.uint(field.bits) / 2 ** field.bits) * 2 * Math.PI,
+  angle: (bits, field) => {
+    const turns = bits.uint(field.bits) / 2 ** field.bits;
+    return (turns > 0.5 ? turns - 1 : turns) * 2 * Math.PI;
+  },
   enum: (bits, { names }) => names[bits.uint(bitsNeededFor(names.length - 1))],
   string: (bits) => bits.text(),
   bytes: (bits) => bits.bytes(),
