@@ -21,10 +21,16 @@ const libraries = {
 const shared: Options = { clean: false, tsconfig: "tsconfig.base.json", external: [] };
 
 export default [
-  library({ ...libraries, "rask-resource-worker": "packages/server/src/resources/folder/worker.ts" }, {
-    ...shared,
-    dts: { entry: libraries, compilerOptions: { types: ["node"], lib: ["ES2023", "DOM", "DOM.Iterable"] } },
-  }),
+  library(
+    { ...libraries, "rask-resource-worker": "packages/server/src/resources/folder/worker.ts" },
+    {
+      ...shared,
+      dts: {
+        entry: libraries,
+        compilerOptions: { types: ["node"], lib: ["ES2023", "DOM", "DOM.Iterable"] },
+      },
+    },
+  ),
   library(
     { rask: "packages/cli/src/rask.ts" },
     {

@@ -1,6 +1,6 @@
 // Follows docs/tutorial.md and docs/prediction.md as a reader would, and plays the result.
 import { spawn } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -51,6 +51,7 @@ async function run(context, files) {
   const browser = await launchChromium(context);
   const folder = mkdtempSync(join(tmpdir(), "rask-tutorial-"));
   context.onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  mkdirSync(join(folder, "assets"));
   const save = (port) => {
     for (const [name, code] of Object.entries(files)) {
       writeFileSync(join(folder, name), code.replace("3000", port));
@@ -105,7 +106,7 @@ function watchCanvas() {
     };
   };
   spy("reset", () => (window.drawn = { heroes: {}, coins: [] }));
-  spy("arc", (x, y, radius) => radius === 8 && window.drawn.coins.push({ x, y }));
+  spy("drawImage", ({ width }, x, y) => width && window.drawn.coins.push({ x: x + 8, y: y + 8 }));
   spy("fillText", function (text, x, y) {
     const [name, score] = text.split(": ");
     window.drawn.heroes[name] = { x, y: y + 24, score: Number(score), color: this.fillStyle };
@@ -119,6 +120,7 @@ function collectCoins(page, name, score) {
   const steer = ([name, score]) => {
     const hero = window.drawn.heroes[name];
     const away = (coin) => Math.hypot(coin.x - hero.x, coin.y - hero.y);
+    if (window.drawn.coins.length === 0) return false;
     const [{ x, y }] = window.drawn.coins.sort((a, b) => away(a) - away(b));
     const gaps = { Right: x - hero.x, Left: hero.x - x, Down: y - hero.y, Up: hero.y - y };
     for (const [key, gap] of Object.entries(gaps)) {

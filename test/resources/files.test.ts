@@ -93,7 +93,10 @@ test.for([
   [["menu/*"], ["menu/a.txt"]],
   [["**/*.ogg"], ["c (2).ogg", "menu/deep/b.ogg"]],
   [["./{menu,a?}.txt"], ["a1.txt", "menu.txt"]],
-  [["a[0-9].txt", "c (2).*"], ["a1.txt", "c (2).ogg"]],
+  [
+    ["a[0-9].txt", "c (2).*"],
+    ["a1.txt", "c (2).ogg"],
+  ],
   [["a[1].txt"], ["a[1].txt"]],
   [["hero/*.json"], Object.keys(HERO).sort()],
 ])("load: %j", async ([load, expected], context) => {
@@ -103,14 +106,23 @@ test.for([
 });
 
 test("a glob that is loaded later also takes what is added after it", async (context) => {
-  const { client, server } = await clientOf(context, { "2/a": "a", "2/b": "b", c: "c" }, { load: [] });
+  const { client, server } = await clientOf(
+    context,
+    { "2/a": "a", "2/b": "b", c: "c" },
+    { load: [] },
+  );
   expect(await client.load("2/**")).toMatchObject({ name: "2/a" });
   for (const name of ["d", "2/e"]) server.resources.set(name, bytesOf("x"));
   await expect.poll(() => namesOf(client.resources)).toEqual(["2/a", "2/b", "2/e"]);
 });
 
 test("a missing name's error says why it is missing", async (context) => {
-  const files = { "art/Hero.png": png(), "big.txt": "x".repeat(200), "later.txt": "x", ".env": "x" };
+  const files = {
+    "art/Hero.png": png(),
+    "big.txt": "x".repeat(200),
+    "later.txt": "x",
+    ".env": "x",
+  };
   const { client } = await clientOf(context, files, { load: [], maxResourceBytes: 100 });
   const why = (name) => expect(() => client.resourceUrl(name));
   why("art/hero.png").toThrow(coded("UNKNOWN_RESOURCE", 'Did you mean "art/Hero.png"?'));

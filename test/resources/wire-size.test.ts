@@ -87,15 +87,20 @@ test("a page travels once, however many characters hold it, and is cached once",
   const { client, bytes } = await costOfVisit(context, game, { cache });
   expect(bytes).toBeLessThan(1.1 * PAGE.length);
   for (const name of ["hero/hero.json", "hero/hero-pro.json"]) {
-    expect(Buffer.compare(client.resource(name).data, game.server.resources.get(name).data)).toBe(0);
+    expect(Buffer.compare(client.resource(name).data, game.server.resources.get(name).data)).toBe(
+      0,
+    );
   }
   expect([...cache.values()].filter(({ length }) => length >= PAGE.length)).toHaveLength(1);
   expect((await costOfVisit(context, game, { cache })).bytes).toBeLessThan(1000);
 });
 
-test.for(["set", "delete"])("a character comes whole after its page's %s", async (change, context) => {
-  const { url, server } = await serve(context, { resources: { folder: folderOf(TWINS) } });
-  server.resources[change]("hero/hero.png", png({ width: 5 }));
-  const client = await join(context, url, { load: [] });
-  expect(Buffer.compare((await unpackCharacter(client, "hero/hero.json")).texture, PAGE)).toBe(0);
-});
+test.for(["set", "delete"])(
+  "a character comes whole after its page's %s",
+  async (change, context) => {
+    const { url, server } = await serve(context, { resources: { folder: folderOf(TWINS) } });
+    server.resources[change]("hero/hero.png", png({ width: 5 }));
+    const client = await join(context, url, { load: [] });
+    expect(Buffer.compare((await unpackCharacter(client, "hero/hero.json")).texture, PAGE)).toBe(0);
+  },
+);

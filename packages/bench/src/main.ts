@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { bundle } from "./benchmarks/bundle.ts";
 import { codec } from "./benchmarks/codec.ts";
 import { download, downloadMemory } from "./benchmarks/download.ts";
+import { folder } from "./benchmarks/folder.ts";
 import { lane } from "./benchmarks/lane.ts";
 import { loss } from "./benchmarks/loss.ts";
 import { lossDetector } from "./benchmarks/loss-detector.ts";
@@ -26,6 +27,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   loss,
   download,
   "download-memory": downloadMemory,
+  folder,
   reading,
   codec,
   "loss-detector": lossDetector,

@@ -22,7 +22,9 @@ export function inspectCommand(): Command {
     .action(async (paths: string[], options: InspectFlags, command: Command) => {
       const { all, ignore } = options;
       if (ignore && !all) throw new CommandError("--ignore needs --all too.");
-      const inspection = await inspectResources(all ? paths.map((folder) => ({ folder, ignore })) : paths);
+      const inspection = await inspectResources(
+        all ? paths.map((folder) => ({ folder, ignore })) : paths,
+      );
       const lines = options.json
         ? JSON.stringify(inspection, undefined, 2).split("\n")
         : describe(inspection);

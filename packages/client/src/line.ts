@@ -1,4 +1,10 @@
-import { asRaskError, CATALOG_HELD, isResumable, type LaneName, RaskError } from "@rask/connection/internal";
+import {
+  asRaskError,
+  CATALOG_HELD,
+  isResumable,
+  type LaneName,
+  RaskError,
+} from "@rask/connection/internal";
 import type { Message } from "@rask/protocol-codec";
 import { Alarm } from "./alarm.ts";
 import type { Client } from "./client.ts";

@@ -51,7 +51,12 @@ export class Socket {
   #isOpen: boolean = false;
   #ended: boolean = false;
 
-  constructor({ options, wire, clock }: Parts, url: string, protocols: string[], opened: () => void) {
+  constructor(
+    { options, wire, clock }: Parts,
+    url: string,
+    protocols: string[],
+    opened: () => void,
+  ) {
     this.url = url;
     this.#wire = wire;
     const Class = options.WebSocket ?? WebSocket;

@@ -11,7 +11,12 @@ export type Capabilities = ReadonlyMap<string, Uint8Array>;
 
 /** How a value is laid out: a method of the bit writer, a counted list, or fields in order. */
 export type Layout =
-  "varUint" | "text" | "bytes" | "capabilities" | readonly [Layout] | { readonly [field: string]: Layout };
+  | "varUint"
+  | "text"
+  | "bytes"
+  | "capabilities"
+  | readonly [Layout]
+  | { readonly [field: string]: Layout };
 
 export type ValueOf<L> = L extends "varUint"
   ? number
@@ -19,9 +24,11 @@ export type ValueOf<L> = L extends "varUint"
     ? string
     : L extends "bytes"
       ? Uint8Array
-      : L extends "capabilities" ? Capabilities : L extends readonly [infer Item]
-        ? readonly ValueOf<Item>[]
-        : { readonly [Field in keyof L]: ValueOf<L[Field]> };
+      : L extends "capabilities"
+        ? Capabilities
+        : L extends readonly [infer Item]
+          ? readonly ValueOf<Item>[]
+          : { readonly [Field in keyof L]: ValueOf<L[Field]> };
 
 export interface Control<L extends Layout = Layout> {
   readonly extOpcode: number;

@@ -67,7 +67,8 @@ export function readAtlas(bytes: Uint8Array, limits?: Partial<FormatLimits>): At
     const page = pages.at(-1);
     isPadded ??= entry.written !== entry.name;
     if (isPage(entry)) pages.push(readPage(entry));
-    else if (page) regions.push(readRegion(entry, isPadded ? entry.name : entry.written, page.name));
+    else if (page)
+      regions.push(readRegion(entry, isPadded ? entry.name : entry.written, page.name));
     else throw invalidAtlas(entry.line, `region ${quote(entry.name)} comes before any page`);
   }
   if (regions.length === 0) {

@@ -6,7 +6,17 @@ import {
   writeAnimation,
   writeCharacter,
 } from "../src/index.ts";
-import { character, join, json, NEW_ATLAS, refusalOf, skeleton, u32be, utf8, WAVE } from "./fixtures.ts";
+import {
+  character,
+  join,
+  json,
+  NEW_ATLAS,
+  refusalOf,
+  skeleton,
+  u32be,
+  utf8,
+  WAVE,
+} from "./fixtures.ts";
 
 test("a character is three little-endian lengths and three files, read back as views", () => {
   const parts = character();

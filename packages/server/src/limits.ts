@@ -52,7 +52,13 @@ const RANGES: Record<OwnLimit, [initial: number, min: number, max?: number]> = {
   ackWindow: [1024, 64, 16_384],
   rewindMs: [250, 0, 10_000],
 };
-const RESOURCE_LIMITS = ["maxResourceBytes", "maxTextureSide", "maxJsonDepth", "maxFolderFiles", "maxFolderBytes"];
+const RESOURCE_LIMITS = [
+  "maxResourceBytes",
+  "maxTextureSide",
+  "maxJsonDepth",
+  "maxFolderFiles",
+  "maxFolderBytes",
+];
 
 export function limitsOf(given: Partial<Limits> = {}): Limits {
   checkKeys("limits", given, [...Object.keys(RANGES), ...RESOURCE_LIMITS]);

@@ -45,6 +45,15 @@ function pushedResource(bits) {
 
 const position = record({ x: f32, y: f32, status: u32 });
 
+const entry = record({
+  id: varUint,
+  type: varUint,
+  size: varUint,
+  name: text,
+  hash: bytes,
+  pages: list(record({ name: text, id: varUint })),
+});
+
 /** By `opcode`. */
 export const PLAIN_MESSAGES = {
   10: { name: "push-resource", from: "server", layout: pushedResource },
@@ -116,16 +125,7 @@ export const EXTENSION_MESSAGES = {
     from: "server",
     grows: true,
     layout: record({
-      resources: list(
-        record({
-          id: varUint,
-          type: varUint,
-          size: varUint,
-          name: text,
-          hash: bytes,
-          pages: list(record({ name: text, id: varUint })),
-        }),
-      ),
+      resources: list(entry),
       removed: list(varUint),
     }),
   },
@@ -148,4 +148,24 @@ export const EXTENSION_MESSAGES = {
     layout: record({ attempt: varUint, step: varUint, text }),
   },
   11: { name: "COPY", from: "both", layout: readCopy },
+  12: {
+    name: "CATALOG",
+    from: "server",
+    grows: true,
+    layout: record({
+      edition: varUint,
+      position: varUint,
+      isWhole: varUint,
+      skipsFiles: varUint,
+      resources: list(entry),
+      removed: list(varUint),
+      mediaTypes: list(record({ id: varUint, mediaType: text })),
+      splits: list(record({ id: varUint, partIds: list(varUint), size: varUint, hash: bytes })),
+    }),
+  },
+  13: {
+    name: "DEFLATED",
+    from: "server",
+    layout: record({ id: varUint, offset: varUint, length: varUint, piece: rest }),
+  },
 };

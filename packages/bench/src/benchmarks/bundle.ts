@@ -10,7 +10,14 @@ const COLYSEUS = 'export { Client } from "@colyseus/sdk";';
 
 /** What a game that only calls `connect` must not carry, by the module that exports it. */
 const UNUSED = {
-  "@rask/client": ["listRooms", "unpackCharacter", "defineGame", "field"],
+  "@rask/client": [
+    "listRooms",
+    "unpackCharacter",
+    "routePhaserLoader",
+    "routePixiAssets",
+    "defineGame",
+    "field",
+  ],
   "@rask/replication/internal": ["World", "View", "DistanceInterest", "InputBuffer"],
   "@rask/protocol-codec": ["encodeString", "decodeString"],
   "@rask/webrtc/client": ["webrtc"],

@@ -41,7 +41,11 @@ export function routePhaserLoader(client: ResourceSource, loader: PhaserLoader):
   loader.on("addfile", route);
 }
 
-async function addTilesets(client: ResourceSource, loader: PhaserLoader, map: string): Promise<void> {
+async function addTilesets(
+  client: ResourceSource,
+  loader: PhaserLoader,
+  map: string,
+): Promise<void> {
   for (const { name, image } of client.resourceJson<TiledMap>(map).tilesets ?? []) {
     // A map often names its images where the artist keeps them, and the game then loads its own.
     const found = image && (await loadPath(client, `${map}/../${image}`).catch(() => undefined));

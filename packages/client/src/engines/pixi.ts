@@ -2,7 +2,8 @@ import { isUrl } from "../resources/paths.ts";
 import { loadPath, type ResourceSource } from "./load-path.ts";
 
 interface PixiParser {
-  load?(url: string, ...more: never): Promise<unknown>;
+  readonly name?: string;
+  load?(url: string, asset?: { src?: string; data?: object }, loader?: unknown): Promise<unknown>;
 }
 
 /** PixiJS 8's `Assets`, by shape, so that Rask does not depend on it. */
@@ -23,14 +24,26 @@ export function routePixiAssets(client: ResourceSource, assets: PixiAssets): voi
     const present: Load | undefined = parser.load;
     if (!present) continue;
     const original = present[ORIGINAL] ?? present;
-    const load: Load = async (url, ...more) => {
+    const load: Load = async (url, asset, loader) => {
       // Its `url` is made absolute, but the asset keeps the path as it was given.
-      const path = (more as [{ src?: string }?])[0]?.src ?? url;
-      if (isUrl(path)) return original.call(parser, url, ...more);
+      const path = asset?.src ?? url;
+      if (isUrl(path)) return original.call(parser, url, asset, loader);
       const name = await loadPath(client, path);
-      // PixiJS reads a font's family and the "@2x" of a picture from the URL. A fetch drops this.
-      return original.call(parser, `${client.resourceUrl(name)}#/${name.replace(/['#?%]/g, "_")}`, ...more);
+      // PixiJS would read these two from the file's URL. A fetch leaves the fragment out.
+      const resolution = /@[\d.]+x/.exec(name)?.[0];
+      const data = parser.name === "loadWebFont" && { family: familyOf(name), ...asset?.data };
+      const own = client.resourceUrl(name) + (resolution ? `#${resolution}` : "");
+      return original.call(parser, own, data ? { ...asset, data } : asset, loader);
     };
     parser.load = Object.assign(load, { [ORIGINAL]: original });
   }
+}
+
+/** "fonts/big-title.ttf" gives "Big Title". */
+function familyOf(name: string): string {
+  const words = name
+    .replace(/.*\/|\.[^.]*$/g, "")
+    .toLowerCase()
+    .split(/[-_ ]/);
+  return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join(" ");
 }

@@ -11,6 +11,7 @@ interface Period {
   readonly startMs: number;
   pieces: number;
   bytes: number;
+  grownBytes: number;
   sumMs: number;
   leastMs: number;
 }
@@ -43,14 +44,17 @@ export class DownloadWindow {
     this.#baseMs = Math.min(this.#baseMs, roundTripMs);
 
     // While there is no queue at all, the window doubles in each round trip.
-    if (roundTripMs - this.#baseMs < QUEUE_MS / 4) this.bytes += bytes;
+    if (roundTripMs - this.#baseMs < QUEUE_MS / 4) {
+      this.bytes += bytes;
+      period.grownBytes += bytes;
+    }
     const meanMs = period.sumMs / period.pieces;
     if (nowMs - period.startMs > Math.max(MIN_PERIOD_MS, 2 * meanMs)) this.#adjust(meanMs, nowMs);
     this.bytes = Math.max(MIN_BYTES, Math.min(MAX_BYTES, this.bytes));
   }
 
   #adjust(meanMs: number, nowMs: number): void {
-    const { leastMs, bytes, startMs } = this.#period;
+    const { leastMs, bytes, grownBytes, startMs } = this.#period;
     const excessMs = leastMs - this.#baseMs - QUEUE_MS;
     const wasFruitless = this.#excessMs > QUEUE_MS / 6 && excessMs > 0.75 * this.#excessMs;
     this.#fruitlessCuts = wasFruitless ? this.#fruitlessCuts + 1 : 0;
@@ -60,12 +64,13 @@ export class DownloadWindow {
       this.#baseMs = leastMs;
       return;
     }
+    const factor = Math.min(2, 1 - excessMs / meanMs);
+    const fitting = Math.max((this.bytes - grownBytes) * factor, factor > 1 ? this.bytes : 0);
     // Credit cannot be taken back, so it must not grow far past what was used.
-    const usedBytes = (bytes * meanMs) / (nowMs - startMs);
-    this.bytes = Math.min(this.bytes, 2 * usedBytes) * Math.min(2, 1 - excessMs / meanMs);
+    this.bytes = Math.min(fitting, (4 * bytes * meanMs) / (nowMs - startMs));
   }
 }
 
 function newPeriod(startMs: number): Period {
-  return { startMs, pieces: 0, bytes: 0, sumMs: 0, leastMs: Infinity };
+  return { startMs, pieces: 0, bytes: 0, grownBytes: 0, sumMs: 0, leastMs: Infinity };
 }

@@ -50,7 +50,10 @@ export class Fetcher {
     if (split.size > errand.info.size) return undefined;
     const rest = (await this.#fromCache(split)) ?? (await this.#fromServer(errand, split));
     const [texture, atlas] = await Promise.all(split.partIds.map(errand.partOf));
-    return this.#checked(errand.info, texture && atlas && rest && joinCharacter([texture, atlas, rest]));
+    return this.#checked(
+      errand.info,
+      texture && atlas && rest && joinCharacter([texture, atlas, rest]),
+    );
   }
 
   async #fromServer(errand: Errand, wish: Wish): Promise<Bytes | undefined> {

@@ -2,7 +2,7 @@ import { promisify } from "node:util";
 import { deflate } from "node:zlib";
 
 /** Less is not worth the client's unpacking. */
-const MIN_BYTES = 256;
+const MIN_BYTES = 1024;
 const MIN_SAVING = 0.05;
 /** Most large files are compressed already, which a few samples show at a fraction of the cost. */
 const SAMPLES = 16;

@@ -1,4 +1,12 @@
-import { type Capabilities, CATALOG, CATALOG_HELD, type Extension, MANIFEST, type Payload, type Wire } from "@rask/connection/internal";
+import {
+  type Capabilities,
+  CATALOG,
+  CATALOG_HELD,
+  type Extension,
+  MANIFEST,
+  type Payload,
+  type Wire,
+} from "@rask/connection/internal";
 import type { ResourceShelf } from "../resources/resource-store.ts";
 import type { Offer, Resource } from "../resources/resource.ts";
 
@@ -26,7 +34,8 @@ export class CatalogFeed {
     const held = capabilities.get(CATALOG_HELD.name);
     this.#shelf = shelf;
     this.#wire = wire;
-    if (held) [{ edition: this.#edition, position: this.#position }] = wire.unpack(CATALOG_HELD, held);
+    if (held)
+      [{ edition: this.#edition, position: this.#position }] = wire.unpack(CATALOG_HELD, held);
   }
 
   get hasNews(): boolean {

@@ -126,7 +126,9 @@ test("a folder past a limit is refused by its name, before any file is read", as
   const folder = folderOf(filesNamed("a/1.png", "a/2.png", "b/3.png"));
   await expect(served({ folder }, { maxFolderFiles: 4 })).rejects.toMatchObject({
     code: "FOLDER_TOO_LARGE",
-    message: expect.stringContaining(`${folder}: it has more files and folders than maxFolderFiles`),
+    message: expect.stringContaining(
+      `${folder}: it has more files and folders than maxFolderFiles`,
+    ),
   });
   truncateSync(joinPath(folder, "a/2.png"), 2 ** 31);
   await expect(served({ folder })).rejects.toThrow(/maxFolderBytes \(1073741824\).*a\/2.png/);

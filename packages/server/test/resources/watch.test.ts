@@ -4,7 +4,18 @@ import { readTexture } from "@rask/resource-formats";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sourceOf } from "../../src/resources/folder/option.ts";
 import { readFolder } from "../../src/resources/folder/reading.ts";
-import { folderOf, HERO, JPEG, mp3, png, served, settings, skeleton, WAVE, write } from "./folders.ts";
+import {
+  folderOf,
+  HERO,
+  JPEG,
+  mp3,
+  png,
+  served,
+  settings,
+  skeleton,
+  WAVE,
+  write,
+} from "./folders.ts";
 
 vi.mock("node:fs", async (original) => {
   const fs = await original();

@@ -101,7 +101,9 @@ async function makeOrServePlain(
     role === "foreign"
       ? { file: name, code: "WRONG_FORMAT", message: "Rask checks only Spine JSON." }
       : await maker.make(name, role).then(
- () => undefined, (error: unknown) => asRefusal(error).problems[0]);
+          () => undefined,
+          (error: unknown) => asRefusal(error).problems[0],
+        );
   if (!problem) return;
 
   const { file, code, message, mediaType } = problem;

@@ -31,7 +31,9 @@ export const KNOWN_KINDS: FolderRule = {
       if (role === "foreign" && !asked && exported.has(stemOf(name).replace(/_ske$/, ""))) {
         entries.skipped.push(name);
       } else {
-        await entries.attempt(name, () => maker.make(name, role === "foreign" ? "character" : role));
+        await entries.attempt(name, () =>
+          maker.make(name, role === "foreign" ? "character" : role),
+        );
       }
     }
   },

@@ -58,14 +58,20 @@ export async function readFolder(
     tally: only ? undefined : new FolderTally(path, limits),
   });
   for (const folder of files.closed.keys()) {
-    for (const name of entries.earlier.keys()) if (name.startsWith(`${folder}/`)) entries.keep(name);
+    for (const name of entries.earlier.keys())
+      if (name.startsWith(`${folder}/`)) entries.keep(name);
   }
 
   const names = new Set(only ?? [...files.listed.keys(), ...settings.files.keys()]);
   names.delete(SETTINGS_FILE);
   const memo = new FileMemo(earlier?.memo);
   const thread = new CheckThread();
-  const maker = new ResourceMaker(files, settings, new FolderContents(memo, thread, limits), entries);
+  const maker = new ResourceMaker(
+    files,
+    settings,
+    new FolderContents(memo, thread, limits),
+    entries,
+  );
   try {
     await rule.apply(maker, [...names], !!only);
   } finally {

@@ -16,6 +16,7 @@ const ORDER: readonly string[] = ["character", "texture", "sound", "atlas", "fil
 export function inMakingOrder<Other extends string>(
   roles: ReadonlyMap<string, Role | Other>,
 ): [name: string, role: Role | Other][] {
-  const rank = (role: string): number => (ORDER.includes(role) ? ORDER.indexOf(role) : ORDER.length);
+  const rank = (role: string): number =>
+    ORDER.includes(role) ? ORDER.indexOf(role) : ORDER.length;
   return [...roles].sort(([, a], [, b]) => rank(a) - rank(b));
 }

@@ -77,7 +77,8 @@ function allowKeys(json: object, keys: string[], what: string): void {
 
 function asName(path: unknown, what: string): string {
   if (typeof path !== "string" || path === "") throw invalid(`${what} must be a path`);
-  if (path.includes("*")) throw invalid(`"${path}" is a pattern. Give each path in full, or use the server's "ignore"`);
+  if (path.includes("*"))
+    throw invalid(`"${path}" is a pattern. Give each path in full, or use the server's "ignore"`);
   const name = resolveName(".", path);
   if (!leavesFolder(name)) return name;
   const message = `"${path}" lies outside the resource folder. Give a path inside it.`;
