@@ -3,7 +3,7 @@ import { connect } from "@rask/client";
 import { errorOfClose } from "@rask/connection/internal";
 import { createLink, VirtualClock } from "@rask/netsim";
 import { contextOf } from "../../packages/server/src/context.ts";
-import { Hub } from "../../packages/server/src/hub.ts";
+import { Hub } from "../../packages/server/src/server-core.ts";
 
 /** One client's way to the server. It lasts across reconnects. */
 export class Route {

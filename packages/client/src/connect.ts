@@ -11,11 +11,11 @@ import {
 import type { Game } from "@rask/replication";
 import { Schema } from "@rask/replication/internal";
 import type { Client } from "./client.ts";
-import { dial, type Hello, open } from "./dial.ts";
+import { dial, type Hello, open } from "./net/handshake.ts";
 import { GameClient } from "./game-client.ts";
 import type { ConnectOptions } from "./options.ts";
-import { PLAIN_WELCOME } from "./plain-session.ts";
-import { partsOf } from "./socket.ts";
+import { PLAIN_WELCOME } from "./sessions/plain-session.ts";
+import { partsOf } from "./net/socket.ts";
 
 /** Joins a room. No notice or event comes before the caller's next `await`. */
 export async function connect<const G extends Game = Record<never, never>>(

@@ -16,15 +16,15 @@ import {
   PLAYER_TYPE,
   SEAT_TYPE,
 } from "@rask/replication/internal";
-import { Alarm } from "./alarm.ts";
+import { Alarm } from "./net/alarm.ts";
 import type { Client, ClientNotices } from "./client.ts";
-import { Line } from "./line.ts";
-import { Mirror } from "./mirror.ts";
+import { Line } from "./sessions/reconnector.ts";
+import { Mirror } from "./state/client-room.ts";
 import { Downloads } from "./resources/downloads.ts";
 import { Files } from "./resources/files.ts";
 import type { Resource } from "./resources/resource.ts";
-import type { Settings } from "./settings.ts";
-import type { Socket } from "./socket.ts";
+import type { Settings } from "./net/settings.ts";
+import type { Socket } from "./net/socket.ts";
 
 /** For each spare input at the server, a tick is this much longer. */
 const NUDGE = 0.015;

@@ -1,3 +1,3 @@
 export { connect } from "./connect.ts";
-export { listRooms } from "./list-rooms.ts";
+export { listRooms } from "./net/list-rooms.ts";
 export * from "./shared-exports.ts";

@@ -1,7 +1,7 @@
 // Node 20 has no WebSocket of its own, so this entry brings `ws`.
 import { type ClientOptions, WebSocket as Ws } from "ws";
 import { connect as connectWith } from "./connect.ts";
-import { listRooms as listRoomsWith } from "./list-rooms.ts";
+import { listRooms as listRoomsWith } from "./net/list-rooms.ts";
 import type { WebSocketClass } from "./options.ts";
 
 export * from "./shared-exports.ts";

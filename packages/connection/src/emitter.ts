@@ -1,4 +1,4 @@
-import { RaskError } from "./rask-error.ts";
+import { RaskError } from "./protocol/rask-error.ts";
 
 /** A listener for a misspelt notice, or for one of the game's events, would never be called. */
 export function checkNotice<Name extends string>(name: Name, known: string): Name {

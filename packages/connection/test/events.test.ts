@@ -1,7 +1,7 @@
 import { createRandom } from "@rask/netsim";
 import { BitReader, BitWriter } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
-import { readFragments } from "../src/fragment.ts";
+import { readFragments } from "../src/events/fragment.ts";
 import { EventReceiver, EventSender } from "../src/internal.ts";
 
 const open = () => true;

@@ -1,5 +1,5 @@
-export { defineGame } from "./define-game.ts";
-export { field, type Field } from "./field.ts";
+export { defineGame } from "./definition/define-game.ts";
+export { field, type Field } from "./definition/field.ts";
 export type {
   Entity,
   EntityName,
@@ -11,5 +11,5 @@ export type {
   PlayerState,
   ReceivedEntity,
   StateOf,
-} from "./game.ts";
-export { GameError, type GameErrorCode } from "./game-error.ts";
+} from "./definition/game.ts";
+export { GameError, type GameErrorCode } from "./definition/game-error.ts";

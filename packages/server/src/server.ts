@@ -3,7 +3,7 @@ import type { ServerOptions as TlsOptions } from "node:https";
 import { RaskError } from "@rask/connection";
 import type { Game } from "@rask/replication";
 import { contextOf } from "./context.ts";
-import { Hub } from "./hub.ts";
+import { Hub } from "./server-core.ts";
 import { checkInteger } from "./limits.ts";
 import { type Listener, startListener } from "./net/listener.ts";
 import { routeUpgrades } from "./net/upgrade-route.ts";

@@ -1,6 +1,6 @@
 import { type Emitter, RaskError } from "@rask/connection/internal";
 import type { ClientNotices } from "../client.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../net/settings.ts";
 import { ByName } from "./by-name.ts";
 import { Fetcher } from "./fetcher.ts";
 import { globOf } from "./glob.ts";

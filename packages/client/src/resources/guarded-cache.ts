@@ -1,5 +1,5 @@
 import type { Clock } from "@rask/connection";
-import { Alarm } from "../alarm.ts";
+import { Alarm } from "../net/alarm.ts";
 import type { Bytes, ResourceCache } from "./resource.ts";
 
 /** A cache that gives no answer at all for this long is treated as empty. */

@@ -8,7 +8,7 @@ import {
   REQUEST,
   type Wire,
 } from "@rask/connection/internal";
-import type { Socket } from "../socket.ts";
+import type { Socket } from "../net/socket.ts";
 import { Credit } from "./credit.ts";
 import type { Downloads } from "./downloads.ts";
 

@@ -10,7 +10,7 @@ import {
 } from "@rask/connection/internal";
 import { type ServerOptions, WebSocket, WebSocketServer } from "ws";
 import type { Context } from "../context.ts";
-import type { Gateway } from "./gateway.ts";
+import type { Gateway } from "../sessions/gateway.ts";
 import type { Arrival, Socket } from "./socket.ts";
 
 /** How long a peer has to answer a close before its socket is destroyed. */

@@ -18,8 +18,8 @@ import {
 } from "@rask/replication/internal";
 import type { Context } from "../context.ts";
 import { backlogFull } from "../net/connection.ts";
-import { RelayBudget } from "../sessions/relay-budget.ts";
-import type { Session } from "../sessions/session.ts";
+import { RelayBudget } from "./relay-budget.ts";
+import type { Session } from "./session.ts";
 import type { LiveRoom } from "./live-room.ts";
 import { OwnState } from "./own-state.ts";
 import type { Player } from "./room.ts";

@@ -22,7 +22,7 @@ import type { Connection, Reader } from "../net/connection.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Seat } from "../rooms/seat.ts";
 import { ResourceFeed } from "./resource-feed.ts";
-import type { Session } from "./session.ts";
+import type { Session } from "../rooms/session.ts";
 
 /** Joins a native client's link to its seat. */
 export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Uplink> {

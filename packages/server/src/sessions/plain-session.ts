@@ -6,7 +6,7 @@ import type { Context } from "../context.ts";
 import type { Connection, Reader } from "../net/connection.ts";
 import { type Resource, TYPES } from "../resources/resource.ts";
 import type { Seat } from "../rooms/seat.ts";
-import type { Session } from "./session.ts";
+import type { Session } from "../rooms/session.ts";
 
 const PUSHED_TYPES: readonly number[] = [TYPES.texture, TYPES.character, TYPES.sound];
 /**

@@ -1,0 +1,28 @@
+import {
+  asRaskError,
+  RaskError,
+  type RoomListing,
+  ROOMS,
+  TO_LIST,
+} from "@rask/connection/internal";
+import { dial } from "./handshake.ts";
+import type { ListRoomsOptions } from "../options.ts";
+import { partsOf } from "./socket.ts";
+
+/** The rooms that are not hidden, on all servers of a cluster: at most 1,000. */
+export async function listRooms(
+  url: string,
+  options: ListRoomsOptions = {},
+): Promise<RoomListing[]> {
+  const [socket, rooms] = await dial(partsOf(options), url, { purpose: TO_LIST }, ROOMS);
+  socket.close(new RaskError("CLOSED", ""));
+  try {
+    return rooms.map((room) => ({
+      ...room,
+      locked: room.locked > 0,
+      metadata: JSON.parse(room.metadata),
+    }));
+  } catch (error) {
+    throw asRaskError(error, "BAD_MESSAGE");
+  }
+}

@@ -1,0 +1,58 @@
+import { RaskError, TO_RESUME, WELCOME } from "@rask/connection/internal";
+import { dial, type Hello } from "./handshake.ts";
+import type { Settings, Welcome } from "./settings.ts";
+import type { Socket } from "./socket.ts";
+
+const FIRST_DELAY_MS = 200;
+const MAX_DELAY_MS = 4000;
+/** Failures that say nothing about the seat. */
+const PASSING = /UNREACHABLE|CONNECTION_LOST|TIMEOUT|UNAVAILABLE|SERVER_FULL|HANDSHAKES/;
+
+/** Tries to get the seat back for as long as the server keeps it. Returns a function that stops. */
+export function reconnect(
+  settings: Settings,
+  lastUrl: string,
+  /** Numbers each attempt, so that the server can ignore one that a later one has overtaken. */
+  nextAttempt: () => Hello,
+  resumed: (socket: Socket, welcome: Welcome) => void,
+  failed: (error: RaskError) => void,
+): (reason: RaskError) => void {
+  const { clock, address } = settings;
+  const { room, secret, resumeMs } = settings.welcome;
+  const hello = { ...settings.hello, purpose: TO_RESUME, room, secret };
+  const deadline = clock.now() + resumeMs;
+  let stopped: RaskError | undefined;
+  let cancel: (reason: RaskError) => void;
+
+  const attempt = (count: number): void => {
+    // The jitter keeps the clients of one fault from all coming back at the same moment.
+    const delayMs =
+      Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** count) * (0.25 + 0.75 * Math.random());
+    cancel = clock.schedule(Math.min(delayMs, Math.max(0, deadline - clock.now())), () => {
+      const watch = (socket: Socket): void => {
+        cancel = (reason) => socket.close(reason);
+        if (stopped) cancel(stopped);
+      };
+      // If the room's server is dead, only another can say that the game is gone.
+      dial(
+        settings,
+        count % 2 ? address : lastUrl,
+        { ...hello, ...nextAttempt() },
+        WELCOME,
+        watch,
+      ).then(
+        (answer) => stopped || resumed(...answer),
+        (cause: RaskError) => {
+          if (stopped) return;
+          if (!PASSING.test(cause.code)) return failed(cause);
+          if (clock.now() < deadline) return attempt(count + 1);
+          failed(
+            new RaskError("SEAT_GONE", "The server was out of reach for too long.", { cause }),
+          );
+        },
+      );
+    });
+  };
+  attempt(0);
+  return (reason) => cancel((stopped = reason));
+}

@@ -1,0 +1,163 @@
+import { type Emitter, guarded } from "@rask/connection/internal";
+import type { PlayerState } from "@rask/replication";
+import {
+  type Change,
+  decodeEvent,
+  type Downlink,
+  type Fields,
+  GameError,
+  type Outbox,
+  PLAYER_TYPE,
+  Prediction,
+  Replica,
+  type ReplicaEntity,
+  SEAT_TYPE,
+  STATE_TYPE,
+} from "@rask/replication/internal";
+import type { ClientNotices } from "../client.ts";
+import { ServerClock } from "./server-clock.ts";
+import type { Settings } from "../net/settings.ts";
+
+export interface MirrorHost {
+  readonly notices: Emitter<ClientNotices>;
+  readonly events: Emitter<Record<string, [Fields]>>;
+  readonly outbox: Outbox;
+  readonly report: (error: unknown) => void;
+  isClosed(): boolean;
+}
+
+/** An input that is made this soon after drawing answers that picture. */
+const PICTURE_MS = 100;
+
+/** The room as this client knows it: received, interpolated and predicted. */
+export class Mirror {
+  readonly replica: Replica;
+  readonly time: ServerClock;
+  /** How many more inputs wait at the server than it needs. */
+  inputSurplus: number = 0;
+  readonly #settings: Settings;
+  readonly #host: MirrorHost;
+  readonly #predictions: Map<ReplicaEntity, Prediction> = new Map();
+  /** The last input that all of this player's entities are known to include. */
+  #ownCurrentAt: number = 0;
+  #newestTick: number = 0;
+  #drawnAt: number = -Infinity;
+  #drawnTick: number = 0;
+
+  constructor(settings: Settings, host: MirrorHost) {
+    const { tickRate, sendRate, tick } = settings.welcome;
+    this.#settings = settings;
+    this.#host = host;
+    this.replica = new Replica(settings.schema);
+    this.time = new ServerClock(tickRate, sendRate, tick, settings.clock.now());
+  }
+
+  /** Game code hears of a packet only after all of it is read and applied. */
+  deliver(state: Downlink | undefined, encoded: readonly Uint8Array[], nowMs: number): void {
+    const { schema, welcome } = this.#settings;
+    const host = this.#host;
+    const events = encoded.map((bytes) => decodeEvent(schema, bytes));
+    if (state) {
+      this.time.sample((this.#newestTick = state.tick), nowMs);
+      const viewTick = this.time.viewTick(nowMs);
+      const ticksPerFrame = welcome.tickRate / welcome.sendRate;
+      const changes = this.replica.apply(state, { viewTick, ticksPerFrame });
+      this.#reconcile(state, nowMs);
+      for (const change of changes) if (!host.isClosed()) this.#announce(change);
+    }
+    for (const [name, event] of events) if (!host.isClosed()) host.events.emit(name, event);
+  }
+
+  interpolated(handle: object): Fields {
+    const entity = this.#entityOf(handle);
+    const { shape } = entity;
+    const nowMs = (this.#drawnAt = this.#settings.clock.now());
+    this.#drawnTick = this.#shownTick(nowMs);
+    const values =
+      this.#predictions.get(entity)?.drawn(nowMs) ?? this.replica.valuesAt(entity, this.#drawnTick);
+    const fields = shape.toFields(values);
+    return shape.index > PLAYER_TYPE ? { ...fields, id: entity.id, owner: entity.owner } : fields;
+  }
+
+  addInput(fields: unknown): void {
+    const nowMs = this.#settings.clock.now();
+    const seen = nowMs - this.#drawnAt < PICTURE_MS ? this.#drawnTick : this.#shownTick(nowMs);
+    const input = this.#host.outbox.addInput(fields, seen);
+    for (const prediction of this.#predictions.values()) prediction.apply(input, nowMs);
+  }
+
+  predict(handle: object, step: (state: Fields, input: Fields, seconds: number) => void): object {
+    const { schema, welcome } = this.#settings;
+    const { outbox, report } = this.#host;
+    const entity = this.#entityOf(handle);
+    const { shape, id, owner } = entity;
+    if (owner !== welcome.player) {
+      const message = `Only its owner can predict ${shape.name} ${id}, and that is not this player.`;
+      throw new GameError("NOT_OWNER", message);
+    }
+    entity.input = Math.max(entity.input, this.#ownCurrentAt);
+    const seconds = 1 / welcome.tickRate;
+    const run = (state: Fields, input: Fields): void =>
+      guarded(report, step, state, input, seconds);
+    const prediction = new Prediction(
+      entity,
+      schema.inputShape(),
+      run,
+      1000 * seconds,
+      outbox.inputs,
+    );
+    const predictions = this.#predictions.set(entity, prediction);
+    return {
+      state: prediction.state,
+      get corrections() {
+        return prediction.corrections;
+      },
+      stop: () => void (predictions.get(entity) === prediction && predictions.delete(entity)),
+    };
+  }
+
+  /** During a stall the picture stands at the newest state, though the clock runs on. */
+  #shownTick(nowMs: number): number {
+    return Math.min(this.time.viewTick(nowMs), this.#newestTick);
+  }
+
+  #reconcile({ input }: Downlink, nowMs: number): void {
+    if (!input) return;
+    const { player } = this.#settings.welcome;
+    this.inputSurplus = input.surplus;
+    if (input.ownAreCurrent) this.#ownCurrentAt = input.applied;
+    for (const [entity, prediction] of this.#predictions) {
+      entity.input = Math.max(entity.input, this.#ownCurrentAt);
+      if (!entity.alive || entity.owner !== player) this.#predictions.delete(entity);
+      else if (entity.input === input.applied)
+        prediction.reconcile(this.#host.outbox.inputs, nowMs);
+    }
+  }
+
+  #announce([kind, { id, shape, handle }, fields]: Change): void {
+    const { notices, outbox } = this.#host;
+    if (shape.index > PLAYER_TYPE) {
+      const args = kind === "change" ? [shape.name, handle, fields] : [shape.name, handle];
+      notices.emit(kind, ...(args as never));
+    } else if (shape.index === STATE_TYPE) {
+      notices.emit("state", fields);
+    } else if (shape.index !== SEAT_TYPE) {
+      if (kind !== "despawn") notices.emit("playerState", id, handle as unknown as PlayerState);
+    } else if (id !== this.#settings.welcome.player) {
+      if (kind !== "change") notices.emit(kind === "spawn" ? "join" : "leave", id);
+      if (kind === "change" || (kind === "spawn" && handle.away)) {
+        notices.emit(handle.away ? "away" : "back", id);
+      }
+    } else if (handle.corrections && fields.includes("corrections")) {
+      const { x, y, status } = handle as unknown as PlayerState;
+      outbox.corrected(handle.corrections as number);
+      notices.emit("correction", { x, y, status });
+    }
+  }
+
+  #entityOf(handle: object): ReplicaEntity {
+    const entity = this.replica.entityOf(handle);
+    if (entity) return entity;
+    throw new GameError("UNKNOWN_ENTITY", "That is not an entity which this client received.");
+  }
+}

@@ -1,0 +1,157 @@
+import type { BitReader } from "@rask/protocol-codec";
+import { type Downlink, type EntityUpdate, readDownlink } from "../format/downlink.ts";
+import { exposed, sameValue } from "../definition/field-codec.ts";
+import { PLAYER_TYPE, type Schema, STATE_TYPE } from "../definition/schema.ts";
+import type { Fields, Shape } from "../definition/shape.ts";
+import { Timeline } from "../definition/timeline.ts";
+
+/** The client's side of an entity. */
+export interface ReplicaEntity {
+  readonly id: number;
+  readonly shape: Shape;
+  /** What game code holds: a plain object that is updated in place. */
+  readonly handle: Fields;
+  /** Kept from the first time that the entity is drawn. */
+  timeline: Timeline | undefined;
+  /** The tick of `values`. */
+  tick: number;
+  owner: number | undefined;
+  values: readonly unknown[];
+  /** For the player's own entities: the last input that `values` are known to include. */
+  input: number;
+  alive: boolean;
+}
+
+export type Change = readonly [
+  kind: "spawn" | "change" | "despawn",
+  entity: ReplicaEntity,
+  fields: string[],
+];
+
+/** Where the client stands in time, in ticks. */
+export interface ReplicaTime {
+  /** The moment that is being drawn. */
+  readonly viewTick: number;
+  readonly ticksPerFrame: number;
+}
+
+/** An entity that was silent for more frames than this stood still; it did not just lose packets. */
+const REST_FRAMES = 8;
+
+/** A client's copy of what it sees of a world. */
+export class Replica {
+  /** The handles, by type index and id. */
+  readonly handles: Map<number, Fields>[];
+  readonly state: Fields;
+  readonly #schema: Schema;
+  readonly #byId: Map<number, ReplicaEntity>[];
+  readonly #entities: WeakMap<object, ReplicaEntity> = new WeakMap();
+
+  constructor(schema: Schema) {
+    const shape = schema.types[STATE_TYPE]!;
+    this.#schema = schema;
+    this.handles = schema.types.map(() => new Map());
+    this.#byId = schema.types.map(() => new Map());
+    const values = shape.store({}, false);
+    const update = { id: 0, shape, whole: true, owner: undefined, values };
+    this.state = this.#apply(update, 0, { viewTick: 0, ticksPerFrame: 1 })![1].handle;
+  }
+
+  entityOf(handle: object): ReplicaEntity | undefined {
+    return this.#entities.get(handle);
+  }
+
+  /** The entity's values at a tick, which may have a fraction. */
+  valuesAt(entity: ReplicaEntity, tick: number): readonly unknown[] {
+    if (!entity.timeline) {
+      entity.timeline = new Timeline();
+      entity.timeline.add(entity.tick, entity.values, 0, 0);
+    }
+    return entity.timeline.at(entity.shape, tick)!;
+  }
+
+  /** Reads a packet's state and changes nothing, so that a malformed one is never half applied. */
+  read(reader: BitReader): Downlink {
+    return readDownlink(reader, this.#schema);
+  }
+
+  /** Applies all of a packet, and only then returns what changed. */
+  apply({ tick, updates, input }: Downlink, time: ReplicaTime): Change[] {
+    const changes: Change[] = [];
+    for (const update of updates) {
+      const change = this.#apply(update, tick, time);
+      if (!change) continue;
+      change[1].input = input?.applied ?? 0;
+      if (change[0] !== "change" || change[2].length > 0) changes.push(change);
+    }
+    return changes;
+  }
+
+  #apply(update: EntityUpdate, tick: number, time: ReplicaTime): Change | undefined {
+    const { id, shape, whole, values } = update;
+    const known = this.#byId[shape.index]!.get(id);
+    // An update can come without its spawn. The server notices the loss and sends the whole entity.
+    if (!known && !(whole && values)) return undefined;
+    const entity = known ?? this.#create(id, shape);
+    if (!values) {
+      entity.alive = false;
+      this.handles[shape.index]!.delete(id);
+      this.#byId[shape.index]!.delete(id);
+      return ["despawn", entity, []];
+    }
+
+    const changed: string[] = [];
+    if (whole && entity.owner !== update.owner) {
+      entity.owner = update.owner;
+      if (shape.index > PLAYER_TYPE) changed.push("owner");
+    }
+    for (let at = 0; at < values.length; at++) {
+      const { name } = shape.fields[at]!;
+      const before = entity.values[at];
+      if (!whole && values[at] === undefined) values[at] = before;
+      if (at === shape.jumps || (known && sameValue(values[at], before))) continue;
+      entity.handle[name] = exposed(values[at]);
+      changed.push(name);
+    }
+    entity.values = values;
+
+    const { viewTick, ticksPerFrame } = time;
+    const rested = tick - entity.tick > REST_FRAMES * ticksPerFrame;
+    // Motion starts no earlier than the moment on screen, or the entity would jump.
+    entity.timeline?.add(
+      tick,
+      values,
+      Math.max(viewTick, rested ? tick - ticksPerFrame : 0),
+      viewTick,
+    );
+    entity.tick = tick;
+    return [known ? "change" : "spawn", entity, changed];
+  }
+
+  #create(id: number, shape: Shape): ReplicaEntity {
+    const entity: ReplicaEntity = {
+      id,
+      shape,
+      handle: {},
+      timeline: undefined,
+      tick: 0,
+      owner: undefined,
+      values: [],
+      input: 0,
+      alive: true,
+    };
+    if (shape.index > PLAYER_TYPE) identify(entity.handle, entity);
+    this.handles[shape.index]!.set(id, entity.handle);
+    this.#byId[shape.index]!.set(id, entity);
+    this.#entities.set(entity.handle, entity);
+    return entity;
+  }
+}
+
+/** Adds `id` and `owner`. As on the server, spreading the object gives its fields alone. */
+export function identify(handle: Fields, entity: ReplicaEntity): Fields {
+  return Object.defineProperties(handle, {
+    id: { value: entity.id },
+    owner: { get: () => entity.owner },
+  });
+}

@@ -1,0 +1,154 @@
+import { exposed, sameValue } from "../definition/field-codec.ts";
+import { GameError } from "../definition/game-error.ts";
+import type { Fields, Shape } from "../definition/shape.ts";
+import type { Timeline } from "../definition/timeline.ts";
+import type { Watch } from "../send/entity-acks.ts";
+
+/** What a record needs of its world. */
+export interface ChangeLog {
+  /** The number of the frame whose changes are being collected. */
+  readonly frame: number;
+  changed(record: EntityRecord): void;
+  ownerChanged(record: EntityRecord, before: number | undefined): void;
+}
+
+const RECORD = /* @__PURE__ */ Symbol("record");
+type Handle = Fields & { [RECORD]: EntityRecord };
+
+/** The server's side of an entity: its values, and the frame in which each last changed. */
+export class EntityRecord {
+  readonly id: number;
+  readonly shape: Shape;
+  readonly values: unknown[];
+  /** What game code holds. Assigning to one of its fields calls `set`. */
+  readonly handle: Fields;
+  /** By flag. */
+  readonly changedIn: number[];
+  /** One for each peer that sees the entity. */
+  readonly watches: Watch[] = [];
+  owner: number | undefined;
+  lastChangedIn: number = 0;
+  /** A peer that has nothing from this frame or a later one needs the whole entity. */
+  wholeSince: number;
+  alive: boolean = true;
+  priority: number = 1;
+  history: Timeline | undefined = undefined;
+  /** Where the latest encoding of the entity is, so that peers who need the same share it. */
+  encodedIn: number = 0;
+  encodedMask: number = 0;
+  encodedStart: number = 0;
+  encodedBits: number = 0;
+  readonly #log: ChangeLog;
+
+  constructor(
+    log: ChangeLog,
+    id: number,
+    shape: Shape,
+    accessors: PropertyDescriptorMap,
+    values: unknown[],
+    owner: number | undefined,
+  ) {
+    this.#log = log;
+    this.id = id;
+    this.shape = shape;
+    this.values = values;
+    this.owner = owner;
+    this.wholeSince = log.frame;
+    this.changedIn = Array.from({ length: shape.flagCount }, () => 0);
+    const handle = Object.defineProperty({}, RECORD, { value: this });
+    this.handle = Object.defineProperties(handle, accessors);
+  }
+
+  static of(handle: unknown): EntityRecord | undefined {
+    return (handle as Handle | undefined)?.[RECORD];
+  }
+
+  isIn(world: ChangeLog): boolean {
+    return this.#log === world;
+  }
+
+  /** The mask of the fields that changed after a frame. */
+  changedSince(frame: number): number {
+    const { changedIn } = this;
+    let mask = 0;
+    for (let flag = 0; flag < changedIn.length; flag++) {
+      if (changedIn[flag]! > frame) mask |= 1 << flag;
+    }
+    return mask;
+  }
+
+  set(index: number, value: unknown): void {
+    this.setStored(index, this.shape.fields[index]!.codec.store(value));
+  }
+
+  /** For a value that is already checked and rounded. */
+  setStored(index: number, value: unknown): void {
+    if (sameValue(value, this.values[index])) return;
+    this.values[index] = value;
+    this.changedIn[this.shape.fields[index]!.flag] = this.#log.frame;
+    this.touch();
+  }
+
+  setOwner(owner: unknown): void {
+    const before = this.owner;
+    this.owner = checkOwner(this.shape, owner);
+    if (owner === before || !this.alive) return;
+    this.wholeSince = this.#log.frame;
+    this.#log.ownerChanged(this, before);
+    this.touch();
+  }
+
+  teleport(): void {
+    const { jumps } = this.shape;
+    this.setStored(jumps, ((this.values[jumps] as number) + 1) % 16);
+  }
+
+  /** Puts the entity among this frame's changes. */
+  touch(): void {
+    if (this.lastChangedIn === this.#log.frame) return;
+    this.lastChangedIn = this.#log.frame;
+    this.#log.changed(this);
+  }
+}
+
+export function checkOwner(shape: Shape, owner: unknown): number | undefined {
+  if (owner === undefined || (Number.isSafeInteger(owner) && (owner as number) > 0)) {
+    return owner as number | undefined;
+  }
+  throw new GameError("BAD_VALUE", `${shape.name}.owner must be a player's id or undefined.`);
+}
+
+/**
+ * The properties of a shape's handles. They are own properties, so that spreading a handle gives
+ * its fields, and all handles share the functions, so that V8 gives them one layout.
+ */
+export function accessorsOf(shape: Shape, isEntity: boolean): PropertyDescriptorMap {
+  const accessors: PropertyDescriptorMap = {};
+  shape.fields.forEach(({ name }, index) => {
+    if (index === shape.jumps) return;
+    accessors[name] = {
+      enumerable: true,
+      get(this: Handle): unknown {
+        return exposed(this[RECORD].values[index]);
+      },
+      set(this: Handle, value: unknown): void {
+        this[RECORD].set(index, value);
+      },
+    };
+  });
+  if (!isEntity) return accessors;
+  accessors.id = {
+    get(this: Handle): number {
+      return this[RECORD].id;
+    },
+  };
+  accessors.owner = {
+    get(this: Handle): number | undefined {
+      return this[RECORD].owner;
+    },
+    set(this: Handle, owner: unknown): void {
+      this[RECORD].setOwner(owner);
+    },
+  };
+  return accessors;
+}
