@@ -178,7 +178,7 @@ importers:
   packages/client:
     dependencies:
       '@rask/connection':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../connection
       '@rask/loss-detector':
         specifier: workspace:^
@@ -187,7 +187,7 @@ importers:
         specifier: workspace:^
         version: link:../protocol-codec
       '@rask/replication':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../replication
       '@rask/resource-formats':
         specifier: workspace:^
@@ -265,7 +265,7 @@ importers:
   packages/server:
     dependencies:
       '@rask/connection':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../connection
       '@rask/loss-detector':
         specifier: workspace:^
@@ -274,7 +274,7 @@ importers:
         specifier: workspace:^
         version: link:../protocol-codec
       '@rask/replication':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../replication
       '@rask/resource-formats':
         specifier: workspace:^

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { png } from "../../packages/resource-formats/test/fixtures.ts";
 import { counted, game, upTo } from "../network/support.ts";
 import { serve } from "../support/real-game.ts";
 import { openPage } from "./page.ts";
-import { png } from "../../packages/resource-formats/test/fixtures.ts";
 
 test("a page that is reloaded in a full room gets its seat back, and misses no event", async (context) => {
   const page = await openPage(context);

@@ -1,4 +1,4 @@
-import { CREDIT, REQUEST } from "@rask/connection/internal";
+import { CREDIT, REQUEST } from "@rask/connection/internal-client";
 import { encode } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { plainClient } from "../support/real-game.ts";

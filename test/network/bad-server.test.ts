@@ -1,5 +1,5 @@
 // What fuzzing has found, kept as cases of their own.
-import { CATALOG, WELCOME } from "@rask/connection/internal";
+import { CATALOG, WELCOME } from "@rask/connection/internal-client";
 import * as codec from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";

@@ -1,4 +1,4 @@
-import { COPY, LANE } from "@rask/connection/internal";
+import { COPY, LANE } from "@rask/connection/internal-client";
 import { encode } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { webrtc as clientWebrtc } from "../../packages/webrtc/src/client.ts";

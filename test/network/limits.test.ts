@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect as connectTcp } from "node:net";
 import { connect } from "@rask/client";
-import { CREDIT, REQUEST } from "@rask/connection/internal";
+import { CREDIT, REQUEST } from "@rask/connection/internal-client";
 import { expect, test } from "vitest";
 import { join, plainClient, serve } from "../support/real-game.ts";
 import {

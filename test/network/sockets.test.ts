@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { CREDIT, REQUEST } from "@rask/connection/internal";
+import { CREDIT, REQUEST } from "@rask/connection/internal-client";
 import { expect, test } from "vitest";
 import { join as joinBytes, mp3, png } from "../../packages/resource-formats/test/fixtures.ts";
 import { join, plainClient, serve } from "../support/real-game.ts";

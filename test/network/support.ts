@@ -1,10 +1,10 @@
 // What the tests of the network edge share: a small game, a client without manners, and a relay.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { HELLO, knownExtensions, WELCOME, Wire } from "@rask/connection/internal";
+import { HELLO, knownExtensions, WELCOME, Wire } from "@rask/connection/internal-client";
 import * as codec from "@rask/protocol-codec";
 import { defineGame, field } from "@rask/replication";
-import { Schema } from "@rask/replication/internal";
+import { Schema } from "@rask/replication/internal-client";
 import { expect } from "vitest";
 import { join, plainClient, serve } from "../support/real-game.ts";
 

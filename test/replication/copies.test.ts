@@ -1,4 +1,4 @@
-import { COPY, HELLO, WELCOME, Wire } from "@rask/connection/internal";
+import { COPY, HELLO, WELCOME, Wire } from "@rask/connection/internal-client";
 import { createRandom } from "@rask/netsim";
 import * as codec from "@rask/protocol-codec";
 import { defineGame, field } from "@rask/server";

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { unpackCharacter } from "@rask/client";
-import { PIECE } from "@rask/connection/internal";
+import { PIECE } from "@rask/connection/internal-client";
 import * as codec from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import {
@@ -11,8 +11,8 @@ import {
   settings,
   write,
 } from "../../packages/server/test/resources/folders.ts";
-import { join, plainClient, serve } from "../support/real-game.ts";
 import { coded, startTcpRelay } from "../network/support.ts";
+import { join, plainClient, serve } from "../support/real-game.ts";
 
 const FILES = {
   ...HERO,

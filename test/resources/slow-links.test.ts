@@ -1,5 +1,5 @@
 import { createCipheriv } from "node:crypto";
-import { CATALOG } from "@rask/connection/internal";
+import { CATALOG } from "@rask/connection/internal-client";
 import { decode } from "@rask/protocol-codec";
 import { defineGame, field } from "@rask/server";
 import { expect, test } from "vitest";

@@ -1,6 +1,6 @@
 // A real server and real clients, joined by simulated links on a virtual clock.
 import { connect } from "@rask/client";
-import { errorOfClose } from "@rask/connection/internal";
+import { errorOfClose } from "@rask/connection/internal-client";
 import { createLink, VirtualClock } from "@rask/netsim";
 import { contextOf } from "../../packages/server/src/context.ts";
 import { Hub } from "../../packages/server/src/server-core.ts";

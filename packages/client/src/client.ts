@@ -9,7 +9,7 @@ import type {
   ReceivedEntity,
   StateOf,
 } from "@rask/replication";
-import type { Narrowing } from "@rask/replication/internal";
+import type { Narrowing } from "@rask/replication/internal-client";
 import type { Progress, Resource, ResourceInfo } from "./resources/resource.ts";
 
 type Typed<G, More extends unknown[] = []> = {
@@ -131,3 +131,37 @@ export interface Client<G extends Game = Game> {
   /** Waits up to 5 s for its events to be acknowledged, then gives up the seat. */
   close(): Promise<void>;
 }
+
+/** All that game code can reach of a client. */
+export const CLIENT_MEMBERS: Record<keyof Client, true> = {
+  id: true,
+  room: true,
+  status: true,
+  lane: true,
+  stats: true,
+  resumeToken: true,
+  players: true,
+  seats: true,
+  state: true,
+  entities: true,
+  tickRate: true,
+  tick: true,
+  serverTimeMs: true,
+  interpolationDelayMs: true,
+  manifest: true,
+  resources: true,
+  resource: true,
+  resourceUrl: true,
+  resourceText: true,
+  resourceJson: true,
+  loaded: true,
+  load: true,
+  on: true,
+  onEvent: true,
+  setState: true,
+  send: true,
+  sendInput: true,
+  interpolated: true,
+  predict: true,
+  close: true,
+};

@@ -1,21 +1,23 @@
+import { RaskError } from "@rask/connection";
 import {
   checkRoomName,
   knownExtensions,
   pathOfRoom,
   PLAIN_PROTOCOL,
   PLAIN_TOKEN_PREFIX,
-  RaskError,
+  publicFace,
   TO_RESTART,
   WELCOME,
-} from "@rask/connection/internal";
+} from "@rask/connection/internal-client";
 import type { Game } from "@rask/replication";
-import { Schema } from "@rask/replication/internal";
-import type { Client } from "./client.ts";
-import { dial, type Hello, open } from "./net/handshake.ts";
+import { Schema } from "@rask/replication/internal-client";
+import { type Client, CLIENT_MEMBERS } from "./client.ts";
 import { GameClient } from "./game-client.ts";
+import { handshake, type Hello, open } from "./net/handshake.ts";
+import { partsOf } from "./net/socket.ts";
+import { offerFormats } from "./net/state-formats.ts";
 import type { ConnectOptions } from "./options.ts";
 import { PLAIN_WELCOME } from "./sessions/plain-session.ts";
-import { partsOf } from "./net/socket.ts";
 
 /** Joins a room. No notice or event comes before the caller's next `await`. */
 export async function connect<const G extends Game = Record<never, never>>(
@@ -38,19 +40,14 @@ export async function connect<const G extends Game = Record<never, never>>(
     knows: knownExtensions(!!options.datagrams, "DecompressionStream" in globalThis),
     fingerprint: schema.fingerprint,
     params: writer.finish().slice(),
+    capabilities: offerFormats(parts.wire),
     ...(resumeToken ? seatOf(resumeToken) : {}),
   };
   const offered = token ? [PLAIN_PROTOCOL, PLAIN_TOKEN_PREFIX + token] : [];
   const [socket, welcome] = await (isPlain
     ? open(parts, address, offered, () => ({ ...PLAIN_WELCOME, room: room ?? "" }))
-    : dial(parts, address, hello, WELCOME));
+    : handshake(parts, address, hello, WELCOME));
 
-  const { sendRate, tickRate, silenceMs } = welcome;
-  if (sendRate < 1 || tickRate < sendRate || tickRate > 1000 || silenceMs < 1) {
-    const error = new RaskError("BAD_MESSAGE", "The server's WELCOME is malformed.");
-    socket.close(error);
-    throw error;
-  }
   const settings = {
     ...parts,
     options: options as ConnectOptions,
@@ -59,7 +56,10 @@ export async function connect<const G extends Game = Record<never, never>>(
     hello,
     welcome,
   };
-  return new GameClient(settings, socket) as unknown as Client<G>;
+  return publicFace<Client>(
+    new GameClient(settings, socket),
+    CLIENT_MEMBERS,
+  ) as unknown as Client<G>;
 }
 
 function seatOf(resumeToken: string): Hello {

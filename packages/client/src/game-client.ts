@@ -1,41 +1,27 @@
+import { type LaneName, type LinkStats, RaskError } from "@rask/connection";
 import {
   checkNotice,
   Emitter,
   EventReceiver,
   EventSender,
-  type LaneName,
-  type LinkStats,
   newLinkStats,
-  RaskError,
-} from "@rask/connection/internal";
+} from "@rask/connection/internal-client";
 import type { PlayerState } from "@rask/replication";
-import {
-  encodeEvent,
-  type Fields,
-  Outbox,
-  PLAYER_TYPE,
-  SEAT_TYPE,
-} from "@rask/replication/internal";
-import { Alarm } from "./net/alarm.ts";
+import { encodeEvent, type Fields, Outbox, PLAYER_TYPE } from "@rask/replication/internal-client";
 import type { Client, ClientNotices } from "./client.ts";
-import { Line } from "./sessions/reconnector.ts";
-import { Mirror } from "./state/client-room.ts";
+import type { Settings } from "./net/settings.ts";
+import type { Socket } from "./net/socket.ts";
 import { Downloads } from "./resources/downloads.ts";
 import { Files } from "./resources/files.ts";
 import type { Resource } from "./resources/resource.ts";
-import type { Settings } from "./net/settings.ts";
-import type { Socket } from "./net/socket.ts";
-
-/** For each spare input at the server, a tick is this much longer. */
-const NUDGE = 0.015;
-const MAX_NUDGE = 0.5;
-/** Ticks that are later than this, as in a hidden tab, are left out. */
-const MAX_TICK_DEBT_MS = 250;
+import { Reconnector } from "./sessions/reconnector.ts";
+import { ClientRoom } from "./state/client-room.ts";
+import { InputTicker } from "./state/input-ticker.ts";
 
 const NOTICES =
   "join leave away back playerState correction state spawn change despawn tick resource progress lane reconnecting reconnected error close";
 
-/** What `connect` returns. It joins the parts of a client. */
+/** Joins the parts of a client. */
 export class GameClient implements Client {
   readonly id: number;
   readonly room: string;
@@ -61,12 +47,11 @@ export class GameClient implements Client {
   readonly #outbox: Outbox;
   readonly #sender: EventSender;
   readonly #receiver: EventReceiver;
-  readonly #mirror: Mirror;
+  readonly #room: ClientRoom;
   readonly #downloads: Downloads;
   readonly #files: Files;
-  readonly #line: Line;
-  readonly #ticks: Alarm;
-  #tickDueAt: number = -Infinity;
+  readonly #reconnector: Reconnector;
+  readonly #ticks: InputTicker;
 
   constructor(settings: Settings, socket: Socket) {
     const { schema, welcome, clock } = settings;
@@ -74,43 +59,47 @@ export class GameClient implements Client {
     const outbox = (this.#outbox = new Outbox(schema, welcome.tickRate));
     const sender = (this.#sender = new EventSender(welcome.maxBacklogBytes));
     const receiver = (this.#receiver = new EventReceiver(welcome.maxMessageBytes));
-    const mirror = (this.#mirror = new Mirror(settings, {
+    const room = (this.#room = new ClientRoom(settings, {
       notices,
       events: this.#events,
       outbox,
       report: this.#report,
-      isClosed: () => this.#line.isClosing,
+      isClosed: () => this.#reconnector.isClosing,
     }));
     const downloads = (this.#downloads = new Downloads(settings, {
       notices,
       errors: this.#errors,
-      requestsWait: () => this.#line.flushSoon(),
+      requestsWait: () => this.#reconnector.flushSoon(),
       dropped: (id) => this.#files.revoke(id),
     }));
     this.#files = new Files(downloads);
     this.#settings = settings;
-    this.#ticks = new Alarm(clock, () => this.#tick());
-    this.#line = new Line(settings, socket, {
-      mirror,
+    this.#ticks = new InputTicker(clock, welcome.tickRate, {
+      surplus: () => room.inputSurplus,
+      isListening: () => notices.has("tick") && !this.#reconnector.isClosing,
+      tick: (seconds) => notices.emit("tick", seconds),
+    });
+    this.#reconnector = new Reconnector(settings, socket, {
+      room,
       outbox,
       downloads,
       sender,
       receiver,
       stats: this.stats,
       laneChanged: (lane) => {
-        mirror.time.framesBehind = lane === "datagram" ? 2.5 : 2;
+        room.time.framesBehind = lane === "datagram" ? 2.5 : 2;
         notices.emit("lane", lane);
       },
       statusChanged: (cause) => this.#statusChanged(cause),
     });
 
-    const { handles, state } = mirror.replica;
+    const { handles, state } = room.replica;
     const types = schema.types.slice(PLAYER_TYPE + 1);
     this.id = welcome.player;
     this.room = welcome.room;
     this.tickRate = welcome.tickRate;
     this.players = handles[PLAYER_TYPE] as never;
-    this.seats = handles[SEAT_TYPE] as never;
+    this.seats = room.seats;
     this.state = state;
     this.entities = Object.fromEntries(
       types.map(({ name, index }) => [name, handles[index] as never]),
@@ -120,11 +109,11 @@ export class GameClient implements Client {
   }
 
   get status(): Client["status"] {
-    return this.#line.status;
+    return this.#reconnector.status;
   }
 
   get lane(): LaneName {
-    return this.#line.lane;
+    return this.#reconnector.lane;
   }
 
   get resumeToken(): string {
@@ -132,7 +121,7 @@ export class GameClient implements Client {
   }
 
   get serverTimeMs(): number {
-    return this.#mirror.time.arrivingMs(this.#settings.clock.now()) + this.stats.roundTripMs / 2;
+    return this.#room.time.arrivingMs(this.#settings.clock.now()) + this.stats.roundTripMs / 2;
   }
 
   get tick(): number {
@@ -140,7 +129,7 @@ export class GameClient implements Client {
   }
 
   get interpolationDelayMs(): number {
-    return this.#mirror.time.delayMs;
+    return this.#room.time.delayMs;
   }
 
   resource(name: string): Resource | undefined {
@@ -169,7 +158,8 @@ export class GameClient implements Client {
 
   on(name: keyof ClientNotices, listener: unknown): () => void {
     checkNotice(name, NOTICES);
-    if (name === "tick" && !this.#notices.has(name) && this.status !== "closed") this.#ticks.by(0);
+    if (name === "tick" && !this.#notices.has(name) && this.status !== "closed")
+      this.#ticks.start();
     return (name === "error" ? this.#errors : this.#notices).on(name, listener as () => unknown);
   }
 
@@ -179,44 +169,35 @@ export class GameClient implements Client {
 
   setState(state: PlayerState, options?: { teleport?: boolean }): void {
     this.#outbox.setState(state, options?.teleport);
-    this.#line.flushSoon();
+    this.#reconnector.flushSoon();
   }
 
   send(name: string, event: unknown): void {
     const { schema, welcome, clock, options } = this.#settings;
-    if (this.#line.isClosing) throw new RaskError("CLOSED", "The client has closed.");
+    if (this.#reconnector.isClosing) throw new RaskError("CLOSED", "The client has closed.");
     if (options.protocol === "plain")
       throw new RaskError("BAD_CALL", "A plain client has no events.");
     if (!this.#sender.add(encodeEvent(schema, name, event, welcome.maxMessageBytes), clock.now())) {
       throw new RaskError("BACKLOG_FULL", "The events that wait are over maxBacklogBytes.");
     }
-    this.#line.flushSoon();
+    this.#reconnector.flushSoon();
   }
 
   sendInput(input: unknown): void {
-    this.#mirror.addInput(input);
-    this.#line.flushSoon();
+    this.#room.addInput(input);
+    this.#reconnector.flushSoon();
   }
 
   interpolated<Entity extends object>(entity: Entity): Entity {
-    return this.#mirror.interpolated(entity) as Entity;
+    return this.#room.interpolated(entity) as Entity;
   }
 
   predict(entity: object, step: (...args: never) => void): never {
-    return this.#mirror.predict(entity, step as () => void) as never;
+    return this.#room.predict(entity, step as () => void) as never;
   }
 
   close(): Promise<void> {
-    return this.#line.close();
-  }
-
-  #tick(): void {
-    if (!this.#notices.has("tick") || this.#line.isClosing) return;
-    const nowMs = this.#settings.clock.now();
-    const nudge = Math.min(MAX_NUDGE, NUDGE * this.#mirror.inputSurplus);
-    if (nowMs - this.#tickDueAt > MAX_TICK_DEBT_MS) this.#tickDueAt = nowMs;
-    this.#ticks.by((this.#tickDueAt += ((1 + nudge) * 1000) / this.tickRate));
-    this.#notices.emit("tick", 1 / this.tickRate);
+    return this.#reconnector.close();
   }
 
   #statusChanged(cause: RaskError | undefined): void {

@@ -1,4 +1,4 @@
-import type { Clock, CreateLossDetector, DatagramTransport, RoomMetadata } from "@rask/connection";
+import type { Clock, CreateLinkDetector, DatagramTransport, RoomMetadata } from "@rask/connection";
 import type { Codec } from "@rask/protocol-codec";
 import type { Game, ParamsOf } from "@rask/replication";
 import type { ResourceCache } from "./resources/resource.ts";
@@ -48,5 +48,5 @@ export interface ConnectOptions<G extends Game = Game> extends ListRoomsOptions 
   protocol?: "native" | "plain";
   /** The client does not close it. */
   datagrams?: DatagramTransport;
-  createLossDetector?: CreateLossDetector;
+  createLossDetector?: CreateLinkDetector;
 }

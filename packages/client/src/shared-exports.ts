@@ -1,9 +1,11 @@
 export {
   type Clock,
+  type CreateLinkDetector,
   type CreateLossDetector,
   type DatagramTransport,
   type Lane,
   type LaneHost,
+  type LinkDetector,
   type LinkStats,
   RaskError,
   type RaskErrorCode,

@@ -6,6 +6,8 @@ export interface Clock {
   schedule(delayMs: number, callback: () => void): () => void;
   /** Told of work that takes real time, such as hashing, so that a virtual clock can wait for it. */
   waitFor?(work: Promise<unknown>): void;
+  /** Like `Math.random`, for delays and rooms' names, so that a simulation can be repeated. */
+  random?(): number;
 }
 
 interface Timers<Handle> {

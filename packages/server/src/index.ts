@@ -1,9 +1,11 @@
 export {
   type Clock,
+  type CreateLinkDetector,
   type CreateLossDetector,
   type DatagramTransport,
   type Lane,
   type LaneHost,
+  type LinkDetector,
   type LinkStats,
   RaskError,
   type RaskErrorCode,
@@ -27,6 +29,7 @@ export type {
 } from "./directory/room-directory.ts";
 export type { Limits } from "./limits.ts";
 export type { Logger } from "./logger.ts";
+export type { AcceptOptions, SocketLike } from "./net/given-socket.ts";
 export type { AuthenticationRequest, ServerOptions } from "./options.ts";
 export * from "./resources/index.ts";
 export type { Player, Room } from "./rooms/room.ts";

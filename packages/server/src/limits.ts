@@ -1,5 +1,14 @@
 import { RaskError } from "@rask/connection";
-import type { ResourceLimits } from "./resources/resource.ts";
+import type { FormatLimits } from "@rask/resource-formats";
+
+export interface FolderLimits {
+  /** Files and subfolders in the resource folder. Default 20,000 if every file is served. */
+  readonly maxFolderFiles: number;
+  /** Of all those files together. Default 1 GiB if every file is served. */
+  readonly maxFolderBytes: number;
+}
+
+export type ResourceLimits = FormatLimits & Partial<FolderLimits>;
 
 /** Past a limit, that connection alone is refused or closed, with a message that names the limit. */
 export interface Limits extends Partial<ResourceLimits> {
@@ -85,4 +94,9 @@ export function checkKeys(name: string, given: object, known: readonly string[])
   const unknown = Object.keys(given).find((key) => !known.includes(key));
   if (unknown === undefined) return;
   throw new RaskError("BAD_OPTION", `${name} has no "${unknown}". It has ${known.join(", ")}.`);
+}
+
+export function backlogFull({ maxBacklogBytes }: Limits): RaskError {
+  const limit = `maxBacklogBytes (${maxBacklogBytes})`;
+  return new RaskError("BACKLOG_FULL", `More than ${limit} waits for this client.`);
 }

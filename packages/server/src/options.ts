@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import type { Clock, CreateLossDetector, DatagramTransport } from "@rask/connection";
+import type { Clock, CreateLinkDetector, DatagramTransport } from "@rask/connection";
 import type { Codec } from "@rask/protocol-codec";
 import type { Game } from "@rask/replication";
 import type { RoomDirectory } from "./directory/room-directory.ts";
@@ -54,7 +54,7 @@ export interface ServerOptions<G extends Game = Game, User = unknown> {
   /** A room directory that several servers share. The server opens and closes it. */
   cluster?: RoomDirectory;
   codec?: Codec;
-  createLossDetector?: CreateLossDetector;
+  createLossDetector?: CreateLinkDetector;
   clock?: Clock;
 }
 

@@ -1,42 +1,107 @@
-import type { Context } from "./context.ts";
+import type { Clock } from "@rask/connection";
+import { clockOf, Wire } from "@rask/connection/internal-server";
+import { LossDetector } from "@rask/loss-detector";
+import {
+  BitReader,
+  BitWriter,
+  decode,
+  encode,
+  encodedLength,
+  encodeInto,
+} from "@rask/protocol-codec";
+import { memoryDirectory } from "./directory/memory-directory.ts";
+import type { RoomDirectory } from "./directory/room-directory.ts";
+import { FrameWriter } from "./net/frame-writer.ts";
+import type { ServerOptions } from "./options.ts";
+import { Reporter } from "./reporter.ts";
+import { ResourceShelf } from "./resources/resource-store.ts";
+import { Matchmaker } from "./rooms/matchmaker.ts";
+import { OpenRooms } from "./rooms/open-rooms.ts";
+import { RelayMeter } from "./rooms/relay-budget.ts";
 import { Gateway } from "./sessions/gateway.ts";
-import { Lobby } from "./rooms/matchmaker.ts";
-import type { ServerStats } from "./stats.ts";
+import { NativeSession } from "./sessions/native-session.ts";
+import { PlainMessages } from "./sessions/plain-messages.ts";
+import { PlainSession } from "./sessions/plain-session.ts";
+import { type Settings, settingsOf } from "./settings.ts";
+import { type Counters, newCounters, type ServerStats } from "./stats.ts";
 
-/** A server without its I/O: it runs rooms for the sockets that it is handed. */
-export class Hub {
-  readonly lobby: Lobby;
+/** A server without its I/O. This is the one place where its parts are made and joined. */
+export class ServerCore {
+  readonly settings: Settings;
+  readonly clock: Clock;
+  readonly reporter: Reporter;
+  readonly counters: Counters = newCounters();
+  readonly wire: Wire;
+  readonly frames: FrameWriter;
+  readonly directory: RoomDirectory;
+  readonly resources: ResourceShelf;
+  readonly rooms: OpenRooms;
   readonly gateway: Gateway;
-  readonly #context: Context;
 
-  constructor(context: Context) {
-    this.#context = context;
-    this.lobby = new Lobby(context);
-    this.gateway = new Gateway(context, this.lobby);
-    context.resources.onChange((resource, removed) => {
-      for (const room of this.lobby.rooms.values()) {
-        for (const seat of room.players.values()) seat.session?.resourceChanged(resource, removed);
-      }
+  constructor(options: ServerOptions) {
+    const settings = (this.settings = settingsOf(options));
+    const clock = (this.clock = options.clock ?? clockOf<NodeJS.Timeout>(globalThis));
+    const reporter = (this.reporter = new Reporter(options));
+    const codec = options.codec ?? { encode, encodeInto, encodedLength, decode };
+    const wire = (this.wire = new Wire(codec, BitReader, BitWriter));
+    const directory = (this.directory = options.cluster ?? memoryDirectory());
+    const resources = (this.resources = new ResourceShelf(settings.limits));
+    const { counters } = this;
+    this.frames = new FrameWriter(codec);
+
+    const rooms = (this.rooms = new OpenRooms({
+      room: { settings, clock, reporter, counters, relayMeter: new RelayMeter() },
+      directory,
+      onRoom: options.onRoom,
+      afterTick: this.frames.flush,
+    }));
+    const matchmaker = new Matchmaker({
+      rooms,
+      directory,
+      clock,
+      isCluster: !!options.cluster,
+      roomCapacity: settings.roomCapacity,
     });
+
+    const createDetector =
+      options.createLossDetector ?? ((handler, limits) => new LossDetector(handler, limits));
+    const { datagrams } = options;
+    const native = { settings, clock, wire, counters, resources, createDetector, datagrams };
+    const plain = { settings, clock, resources, messages: new PlainMessages(codec) };
+    this.gateway = new Gateway(
+      { limits: settings.limits, clock, codec, counters, logger: reporter.logger },
+      {
+        settings,
+        clock,
+        wire,
+        reporter,
+        matchmaker,
+        authenticate: options.authenticate?.bind(options),
+        openSession: (connection, seat, hello) =>
+          hello
+            ? new NativeSession(native, connection, seat, hello)
+            : new PlainSession(plain, connection, seat),
+      },
+    );
   }
 
   stats(): ServerStats {
-    const { counters } = this.#context;
+    const { counters } = this;
     const stats: ServerStats = {
       ...counters,
       refusals: { ...counters.refusals },
       connections: this.gateway.connections.size,
-      rooms: this.lobby.rooms.size,
+      rooms: this.rooms.byName.size,
       players: 0,
       playersAway: 0,
       playersOnDatagrams: 0,
       roundTripMs: 0,
       maxRoundTripMs: 0,
-      draining: this.lobby.draining,
+      draining: this.rooms.draining,
     };
     let measured = 0;
-    for (const room of this.lobby.rooms.values()) {
-      for (const { away, plain, lane, stats: link } of room.players.values()) {
+    for (const room of this.rooms.byName.values()) {
+      for (const { away, plain, lane, stats: link } of room.seats.values()) {
         stats.players++;
         stats.packetsArrived += link.packetsArrived;
         stats.packetsLost += link.packetsLost;

@@ -1,10 +1,10 @@
 import type { Server as HttpServer } from "node:http";
 import type { ServerOptions as TlsOptions } from "node:https";
 import { RaskError } from "@rask/connection";
+import { publicFace } from "@rask/connection/internal-server";
 import type { Game } from "@rask/replication";
-import { contextOf } from "./context.ts";
-import { Hub } from "./server-core.ts";
 import { checkInteger } from "./limits.ts";
+import { type AcceptOptions, arrivalOf, GivenSocket, type SocketLike } from "./net/given-socket.ts";
 import { type Listener, startListener } from "./net/listener.ts";
 import { routeUpgrades } from "./net/upgrade-route.ts";
 import { WebSocketAcceptor } from "./net/websocket-acceptor.ts";
@@ -13,6 +13,7 @@ import { type ResourceFolder, sourceOf } from "./resources/folder/option.ts";
 import type { ResourceStore } from "./resources/resource-store.ts";
 import { ServedFolder } from "./resources/served-folder.ts";
 import type { Room } from "./rooms/room.ts";
+import { ServerCore } from "./server-core.ts";
 import type { ServerStats } from "./stats.ts";
 
 export interface ListenOptions {
@@ -32,6 +33,10 @@ export interface Server<G extends Game = Game, User = unknown> {
   listen(options?: ListenOptions): Promise<{ port: number; url: string }>;
   /** Loads the resources, then takes the WebSockets under `path` of an `http` or `https` server. */
   attach(httpServer: HttpServer, options?: { path?: string }): Promise<void>;
+  /** Loads the resources and joins the cluster. Only a server that just `accept`s needs the call. */
+  start(): Promise<void>;
+  /** Takes an open socket of a native client, from any transport, before its first message. */
+  accept(socket: SocketLike, options?: AcceptOptions): void;
   stats(): ServerStats;
   /** Takes no new rooms, gives the running ones up to `graceMs` (default 0), then closes all. */
   close(options?: { graceMs?: number }): Promise<void>;
@@ -40,27 +45,32 @@ export interface Server<G extends Game = Game, User = unknown> {
 export function createServer<const G extends Game = Record<never, never>, User = undefined>(
   options: ServerOptions<G, User> = {},
 ): Server<G, User> {
-  const context = contextOf(options as ServerOptions);
+  const core = new ServerCore(options as ServerOptions);
+  const { settings, clock, reporter, counters, gateway } = core;
+  const { limits, trustProxy } = settings;
   const { resources } = options;
   const folder =
     resources === undefined
       ? undefined
-      : new ServedFolder(sourceOf(resources), context.limits, context.resources, context.warn);
-  const hub = new Hub(context);
-  const acceptor = new WebSocketAcceptor(context, hub.gateway);
+      : new ServedFolder(sourceOf(resources), limits, core.resources, reporter.warn.bind(reporter));
+  const acceptor = new WebSocketAcceptor(
+    { limits, trustProxy, counters, frames: core.frames },
+    (socket, arrival) => gateway.accept(socket, arrival),
+  );
   const listeners: Listener[] = [];
   const cleanUps: (() => void)[] = [];
   let started: Promise<void> | undefined;
+  let isStarted = false;
   let closed: Promise<void> | undefined;
 
   async function load(): Promise<void> {
     await folder?.load();
-    await hub.lobby.open();
-    context.resources.onChange(({ name }, removed) => {
-      context.logger.info({ resource: name, removed }, "A resource changed.");
+    await core.rooms.register();
+    core.resources.onChange(({ name }, removed) => {
+      reporter.logger.info({ resource: name, removed }, "A resource changed.");
     });
     if (!folder || !(options.watchResources || (resources as ResourceFolder).watch)) return;
-    cleanUps.push(folder.watch((error) => context.report(error, "A resource was not updated.")));
+    cleanUps.push(folder.watch((error) => reporter.error(error, "A resource was not updated.")));
   }
 
   async function start(): Promise<void> {
@@ -71,6 +81,7 @@ export function createServer<const G extends Game = Record<never, never>, User =
       });
     }
     checkOpen();
+    isStarted = true;
   }
 
   function checkOpen(): void {
@@ -81,20 +92,31 @@ export function createServer<const G extends Game = Record<never, never>, User =
     await drained;
     await started?.catch(() => {});
     for (const cleanUp of cleanUps) cleanUp();
-    hub.gateway.close();
+    gateway.close();
     await acceptor.closed();
-    await Promise.all([...listeners.map((each) => each.close()), context.directory.close()]);
+    await Promise.all([...listeners.map((each) => each.close()), core.directory.close()]);
   }
 
   return {
-    rooms: hub.lobby.rooms as unknown as ReadonlyMap<string, Room<G, User>>,
-    resources: context.resources,
-    stats: () => hub.stats(),
+    rooms: core.rooms.faces as unknown as ReadonlyMap<string, Room<G, User>>,
+    resources: publicFace<ResourceStore>(core.resources, {
+      size: true,
+      get: true,
+      set: true,
+      delete: true,
+      [Symbol.iterator]: true,
+    }),
+    start,
+    stats: () => core.stats(),
 
     async listen({ port = 0, host = "127.0.0.1", tls } = {}) {
       checkInteger("port", port, 0, 65_535);
       await start();
-      const listener = await startListener(context, acceptor, { port, host, tls });
+      const listener = await startListener(
+        { limits, trustProxy, clock, counters, reporter },
+        acceptor,
+        { port, host, tls },
+      );
       if (closed) await listener.close();
       checkOpen();
       listeners.push(listener);
@@ -106,9 +128,15 @@ export function createServer<const G extends Game = Record<never, never>, User =
       cleanUps.push(routeUpgrades(httpServer, path, (...args) => acceptor.upgrade(...args)));
     },
 
+    accept(socket, request = {}) {
+      if (!isStarted) throw new RaskError("BAD_CALL", "Await server.start() before accept.");
+      const given = new GivenSocket(socket, { limits, clock, counters, codec: core.wire.codec });
+      gateway.accept(given, arrivalOf(request));
+    },
+
     close({ graceMs = 0 } = {}) {
       // A second call can bring the deadline forward.
-      const drained = hub.lobby.drain(checkInteger("graceMs", graceMs, 0));
+      const drained = core.rooms.drain(checkInteger("graceMs", graceMs, 0));
       return (closed ??= shutDown(drained));
     },
   };

@@ -1,3 +1,4 @@
+import { RaskError } from "@rask/connection";
 import {
   asRaskError,
   type Control,
@@ -5,15 +6,17 @@ import {
   NATIVE_PROTOCOL,
   pathOfRoom,
   type Payload,
-  RaskError,
   REDIRECT,
-} from "@rask/connection/internal";
+  WELCOME,
+  type Wire,
+} from "@rask/connection/internal-client";
 import type { Message } from "@rask/protocol-codec";
 import { type Parts, Socket } from "./socket.ts";
+import { chosenFormat } from "./state-formats.ts";
 
 export type Hello = Partial<Payload<typeof HELLO>>;
 /** Told of each socket that is opened, so that a client which closes can stop the attempt. */
-export type Watcher = (socket: Socket) => void;
+export type SocketObserver = (socket: Socket) => void;
 
 /** Odd, so that the last refusal is that of the room and not a redirect. */
 const MAX_HOPS = 15;
@@ -25,7 +28,7 @@ export function open<Result>(
   protocols: string[],
   opened: (socket: Socket) => Result | undefined,
   receive?: (message: Message) => Result | undefined,
-  watcher?: Watcher,
+  observe?: SocketObserver,
 ): Promise<[Socket, Result]> {
   const { timeoutMs = 10_000 } = parts.options;
   return new Promise((resolve, reject) => {
@@ -51,17 +54,17 @@ export function open<Result>(
         reject(error);
       },
     });
-    watcher?.(socket);
+    observe?.(socket);
   });
 }
 
 /** Says hello, follows the servers' redirects, and returns the answer of the right one. */
-export async function dial<Answer extends Control>(
+export async function handshake<Answer extends Control>(
   parts: Parts,
   firstUrl: string,
   hello: Hello,
   answer: Answer,
-  watcher?: Watcher,
+  observe?: SocketObserver,
 ): Promise<[Socket, Payload<Answer>]> {
   const { wire, options } = parts;
   const greeting = wire.pack(HELLO, {
@@ -88,11 +91,14 @@ export async function dial<Answer extends Control>(
         const [place] = wire.unpack(REDIRECT, message.payload);
         redirect = pathOfRoom(place.url, place.room);
       }
-      if (message.extOpcode === answer.extOpcode) return wire.unpack(answer, message.payload)[0];
+      if (message.extOpcode !== answer.extOpcode) return undefined;
+      const [fields] = wire.unpack(answer, message.payload);
+      if (answer === (WELCOME as Control)) checkWelcome(wire, fields as Payload<typeof WELCOME>);
+      return fields;
     };
     try {
       const greet = (socket: Socket): undefined => void socket.send(greeting);
-      return await open(parts, url, [NATIVE_PROTOCOL], greet, receive, watcher);
+      return await open(parts, url, [NATIVE_PROTOCOL], greet, receive, observe);
     } catch (error) {
       // The seat that the first server pointed to may have gone meanwhile.
       const again = url !== firstUrl && /^ROOM_/.test((error as RaskError).code);
@@ -100,4 +106,12 @@ export async function dial<Answer extends Control>(
       url = redirect ?? firstUrl;
     }
   }
+}
+
+function checkWelcome(wire: Wire, welcome: Payload<typeof WELCOME>): void {
+  const { sendRate, tickRate, silenceMs, capabilities } = welcome;
+  if (sendRate < 1 || tickRate < sendRate || tickRate > 1000 || silenceMs < 1) {
+    throw new RaskError("BAD_MESSAGE", "The server's WELCOME is malformed.");
+  }
+  chosenFormat(wire, capabilities);
 }

@@ -1,12 +1,7 @@
-import {
-  asRaskError,
-  RaskError,
-  type RoomListing,
-  ROOMS,
-  TO_LIST,
-} from "@rask/connection/internal";
-import { dial } from "./handshake.ts";
+import { RaskError, type RoomListing } from "@rask/connection";
+import { asRaskError, ROOMS, TO_LIST } from "@rask/connection/internal-client";
 import type { ListRoomsOptions } from "../options.ts";
+import { handshake } from "./handshake.ts";
 import { partsOf } from "./socket.ts";
 
 /** The rooms that are not hidden, on all servers of a cluster: at most 1,000. */
@@ -14,7 +9,7 @@ export async function listRooms(
   url: string,
   options: ListRoomsOptions = {},
 ): Promise<RoomListing[]> {
-  const [socket, rooms] = await dial(partsOf(options), url, { purpose: TO_LIST }, ROOMS);
+  const [socket, rooms] = await handshake(partsOf(options), url, { purpose: TO_LIST }, ROOMS);
   socket.close(new RaskError("CLOSED", ""));
   try {
     return rooms.map((room) => ({

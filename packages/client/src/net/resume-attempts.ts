@@ -1,5 +1,6 @@
-import { RaskError, TO_RESUME, WELCOME } from "@rask/connection/internal";
-import { dial, type Hello } from "./handshake.ts";
+import { RaskError } from "@rask/connection";
+import { TO_RESUME, WELCOME } from "@rask/connection/internal-client";
+import { handshake, type Hello } from "./handshake.ts";
 import type { Settings, Welcome } from "./settings.ts";
 import type { Socket } from "./socket.ts";
 
@@ -9,7 +10,7 @@ const MAX_DELAY_MS = 4000;
 const PASSING = /UNREACHABLE|CONNECTION_LOST|TIMEOUT|UNAVAILABLE|SERVER_FULL|HANDSHAKES/;
 
 /** Tries to get the seat back for as long as the server keeps it. Returns a function that stops. */
-export function reconnect(
+export function attemptToResume(
   settings: Settings,
   lastUrl: string,
   /** Numbers each attempt, so that the server can ignore one that a later one has overtaken. */
@@ -27,19 +28,20 @@ export function reconnect(
   const attempt = (count: number): void => {
     // The jitter keeps the clients of one fault from all coming back at the same moment.
     const delayMs =
-      Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** count) * (0.25 + 0.75 * Math.random());
+      Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** count) *
+      (0.25 + 0.75 * (clock.random?.() ?? Math.random()));
     cancel = clock.schedule(Math.min(delayMs, Math.max(0, deadline - clock.now())), () => {
-      const watch = (socket: Socket): void => {
+      const observe = (socket: Socket): void => {
         cancel = (reason) => socket.close(reason);
         if (stopped) cancel(stopped);
       };
       // If the room's server is dead, only another can say that the game is gone.
-      dial(
+      handshake(
         settings,
         count % 2 ? address : lastUrl,
         { ...hello, ...nextAttempt() },
         WELCOME,
-        watch,
+        observe,
       ).then(
         (answer) => stopped || resumed(...answer),
         (cause: RaskError) => {

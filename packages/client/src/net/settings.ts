@@ -1,7 +1,7 @@
-import type { Payload, WELCOME } from "@rask/connection/internal";
-import type { Schema } from "@rask/replication/internal";
-import type { Hello } from "./handshake.ts";
+import type { Payload, WELCOME } from "@rask/connection/internal-client";
+import type { Schema } from "@rask/replication/internal-client";
 import type { ConnectOptions } from "../options.ts";
+import type { Hello } from "./handshake.ts";
 import type { Parts } from "./socket.ts";
 
 export type Welcome = Payload<typeof WELCOME>;

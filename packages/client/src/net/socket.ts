@@ -1,13 +1,12 @@
+import { type Clock, RaskError } from "@rask/connection";
 import {
   asRaskError,
-  type Clock,
   clockOf,
   closeCodeOf,
   closeReasonOf,
   errorOfClose,
-  RaskError,
   Wire,
-} from "@rask/connection/internal";
+} from "@rask/connection/internal-client";
 import {
   BitReader,
   BitWriter,

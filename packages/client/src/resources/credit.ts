@@ -1,4 +1,4 @@
-import { FIRST_CREDIT } from "@rask/connection/internal";
+import { FIRST_CREDIT } from "@rask/connection/internal-client";
 import { DownloadWindow } from "./download-window.ts";
 
 const LARGE_STEP_BYTES = 16 * 1024;

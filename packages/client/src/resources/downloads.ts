@@ -1,4 +1,5 @@
-import { type Emitter, RaskError } from "@rask/connection/internal";
+import { RaskError } from "@rask/connection";
+import type { Emitter } from "@rask/connection/internal-client";
 import type { ClientNotices } from "../client.ts";
 import type { Settings } from "../net/settings.ts";
 import { ByName } from "./by-name.ts";

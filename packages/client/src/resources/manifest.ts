@@ -1,4 +1,4 @@
-import type { CATALOG, MANIFEST, Payload } from "@rask/connection/internal";
+import type { CATALOG, MANIFEST, Payload } from "@rask/connection/internal-client";
 import { ByName } from "./by-name.ts";
 import { globOf } from "./glob.ts";
 import type { ResourceInfo } from "./resource.ts";

@@ -7,7 +7,7 @@ import {
   PIECE,
   REQUEST,
   type Wire,
-} from "@rask/connection/internal";
+} from "@rask/connection/internal-client";
 import type { Socket } from "../net/socket.ts";
 import { Credit } from "./credit.ts";
 import type { Downloads } from "./downloads.ts";

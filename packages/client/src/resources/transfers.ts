@@ -1,4 +1,5 @@
-import { type Payload, RaskError, type REQUEST } from "@rask/connection/internal";
+import { RaskError } from "@rask/connection";
+import type { Payload, REQUEST } from "@rask/connection/internal-client";
 import type { Bytes } from "./resource.ts";
 
 /** What to ask for: a resource, or the rest of a character whose other parts the client has. */

@@ -1,54 +1,76 @@
+import { type LaneName, RaskError } from "@rask/connection";
 import {
   COPY,
+  EventSection,
+  type Fragment,
   isTracked,
   LANE,
-  type LaneName,
+  LaneSwitch,
   Link,
-  RaskError,
   TokenBucket,
-} from "@rask/connection/internal";
+} from "@rask/connection/internal-client";
 import { LossDetector } from "@rask/loss-detector";
 import type { Message } from "@rask/protocol-codec";
-import type { Downlink, OutboxReceipt } from "@rask/replication/internal";
-import { ResourceChannel } from "../resources/resource-channel.ts";
-import type { Session, SessionHost } from "./session.ts";
+import type { Downlink } from "@rask/replication/internal-client";
 import type { Settings, Welcome } from "../net/settings.ts";
 import type { Socket } from "../net/socket.ts";
+import { chosenFormat } from "../net/state-formats.ts";
+import { ResourceChannel } from "../resources/resource-channel.ts";
+import type { LaneListener, SeatParts, Session } from "./session.ts";
+import { StateSection } from "./state-section.ts";
+
+type Contents = [state: Downlink | undefined, events: readonly Fragment[]];
 
 /** Joins a link and the resource messages to a client. It keeps within the server's limits. */
 export class NativeSession implements Session {
   readonly #settings: Settings;
-  readonly #host: SessionHost;
-  readonly #link: Link<OutboxReceipt, Downlink>;
+  readonly #seat: SeatParts;
+  readonly #lanes: LaneSwitch;
+  readonly #state: StateSection;
+  readonly #link: Link<Contents>;
   readonly #pace: TokenBucket;
   readonly #resources: ResourceChannel;
-  #stateDueAt: number = 0;
 
-  constructor(settings: Settings, socket: Socket, welcome: Welcome, host: SessionHost) {
-    const { wire, clock, options } = settings;
+  constructor(
+    settings: Settings,
+    socket: Socket,
+    welcome: Welcome,
+    seat: SeatParts,
+    listener: LaneListener,
+  ) {
+    const { wire, clock, options, schema } = settings;
     const { tickRate, silenceMs, messagesPerSecond, messageBurst } = settings.welcome;
-    const { mirror, outbox, sender, receiver, stats } = host;
+    const { outbox, downloads, sender, receiver, stats } = seat;
     const tickMs = 1000 / tickRate;
+    const decoder = chosenFormat(wire, welcome.capabilities).create(schema);
+    const transport = welcome.knows.includes(LANE.extOpcode) ? options.datagrams : undefined;
     this.#settings = settings;
-    this.#resources = new ResourceChannel(host.downloads, wire, socket);
-    this.#host = host;
+    this.#seat = seat;
+    this.#lanes = new LaneSwitch({
+      wire,
+      clock,
+      stats,
+      socket,
+      transport,
+      opens: true,
+      ...listener,
+    });
+    this.#state = new StateSection(outbox, decoder, tickMs);
+    this.#resources = new ResourceChannel(downloads, wire, socket);
     // Under half of the limit, since a packet counts twice while a lane is on trial.
     this.#pace = new TokenBucket(0.45 * messagesPerSecond, messageBurst / 8, clock.now());
     sender.resume(welcome.received);
     receiver.resume(welcome.firstFragment);
 
-    this.#link = new Link<OutboxReceipt, Downlink>(
+    this.#link = new Link<Contents>(
       {
         wire,
-        createLossDetector:
+        createDetector:
           options.createLossDetector ?? ((handler, limits) => new LossDetector(handler, limits)),
-        clock,
-        datagrams: welcome.knows.includes(LANE.extOpcode) ? options.datagrams : undefined,
-        opensLanes: true,
-        sendsCopies: welcome.knows.includes(COPY),
-        sender,
-        receiver,
         stats,
+        lanes: this.#lanes,
+        send: (packet) => this.#lanes.send(packet),
+        sendsCopies: welcome.knows.includes(COPY),
         tickMs,
         sendIntervalMs: tickMs,
         silenceMs,
@@ -56,35 +78,25 @@ export class NativeSession implements Session {
         maxSendBytesPerSecond: 2 ** 18,
         pace: this.#pace,
       },
-      {
-        send: (message) => socket.send(message),
-        receiveDatagram: host.receiveDatagram,
-        laneChanged: host.laneChanged,
-        hasState: (nowMs) =>
-          outbox.inputsUnsent || (outbox.stateUnsent && nowMs >= this.#stateDueAt),
-        writeState: (writer, limitBits, _, nowMs) => {
-          // One state a tick on average, with slack for a caller whose own timer jitters.
-          const spaced = Math.max(this.#stateDueAt, nowMs - tickMs / 2) + 0.95 * tickMs;
-          this.#stateDueAt = Math.min(spaced, nowMs + tickMs);
-          return outbox.write(writer, limitBits);
-        },
-        settleState: (receipt, arrived) => outbox.settle(receipt, arrived),
-        readState: (reader) => mirror.replica.read(reader),
-        deliver: (state, events, nowMs) => mirror.deliver(state, events, nowMs),
-      },
+      [this.#state, new EventSection(sender)],
+      clock.now(),
     );
   }
 
   get lane(): LaneName {
-    return this.#link.lane;
+    return this.#lanes.lane;
   }
 
   receive(message: Message, onLane: boolean, nowMs: number): void {
     if (message.opcode !== 255 || (onLane && !isTracked(message.extOpcode))) {
       throw new RaskError("BAD_MESSAGE", "The server sent a message out of place.");
     }
-    if (isTracked(message.extOpcode) || message.extOpcode === LANE.extOpcode) {
-      this.#link.receive(message, onLane, nowMs);
+    const { room, receiver } = this.#seat;
+    if (isTracked(message.extOpcode)) {
+      const contents = this.#link.receive(message, onLane, nowMs);
+      if (contents) room.deliver(contents[0], receiver.accept(contents[1]), nowMs);
+    } else if (message.extOpcode === LANE.extOpcode) {
+      this.#lanes.handle(message.payload, nowMs);
     } else {
       this.#resources.receive(message, nowMs);
     }
@@ -99,7 +111,7 @@ export class NativeSession implements Session {
 
   wakeAt(nowMs: number): number {
     if (this.#resources.hasRequests || this.#link.hasData(nowMs)) return nowMs;
-    return Math.min(this.#link.wakeAt, this.#host.outbox.stateUnsent ? this.#stateDueAt : Infinity);
+    return Math.min(this.#link.wakeAt, this.#state.wakeAt);
   }
 
   drain(nowMs: number): boolean {

@@ -1,10 +1,10 @@
-import { type LaneName, RaskError } from "@rask/connection/internal";
+import { type LaneName, RaskError } from "@rask/connection";
 import type { Message } from "@rask/protocol-codec";
-import { PLAYER_TYPE, SEAT_TYPE } from "@rask/replication/internal";
-import type { Bytes } from "../resources/resource.ts";
-import type { Session, SessionHost } from "./session.ts";
+import { PLAYER_TYPE, SEAT_TYPE } from "@rask/replication/internal-client";
 import type { Settings, Welcome } from "../net/settings.ts";
 import type { Socket } from "../net/socket.ts";
+import type { Bytes } from "../resources/resource.ts";
+import type { SeatParts, Session } from "./session.ts";
 
 const RATE = 30;
 /** The plain protocol has no ids. This player is 0 and the other is 1. */
@@ -28,21 +28,21 @@ export class PlainSession implements Session {
   readonly lane: LaneName = "websocket";
   readonly #settings: Settings;
   readonly #socket: Socket;
-  readonly #host: SessionHost;
+  readonly #seat: SeatParts;
   readonly #startedAt: number;
   #quietAt: number;
   #stateDueAt: number = 0;
 
-  constructor(settings: Settings, socket: Socket, host: SessionHost) {
+  constructor(settings: Settings, socket: Socket, seat: SeatParts) {
     this.#settings = settings;
     this.#socket = socket;
-    this.#host = host;
+    this.#seat = seat;
     this.#startedAt = settings.clock.now();
     this.#quietAt = this.#startedAt + QUIET_MS;
   }
 
   receive(message: Message, _: boolean, nowMs: number): void {
-    const { downloads, mirror } = this.#host;
+    const { downloads, room } = this.#seat;
     if (message.opcode === 10) {
       const { resourceId: id, resourceType: type, data } = message;
       this.#quietAt = nowMs + QUIET_MS;
@@ -58,23 +58,23 @@ export class PlainSession implements Session {
     });
     const tick = ((nowMs - this.#startedAt) * RATE) / 1000;
     downloads.allListed();
-    mirror.deliver({ tick, updates, input: undefined }, [], nowMs);
+    room.deliver({ tick, updates, input: undefined }, [], nowMs);
   }
 
   flush(nowMs: number): void {
     if (nowMs >= this.#quietAt) {
       this.#quietAt = Infinity;
-      this.#host.downloads.allListed();
+      this.#seat.downloads.allListed();
     }
     if (nowMs >= this.#stateDueAt) this.drain(nowMs);
   }
 
   wakeAt(): number {
-    return Math.min(this.#quietAt, this.#host.outbox.stateUnsent ? this.#stateDueAt : Infinity);
+    return Math.min(this.#quietAt, this.#seat.outbox.stateUnsent ? this.#stateDueAt : Infinity);
   }
 
   drain(nowMs: number): boolean {
-    const state = this.#host.outbox.takeState();
+    const state = this.#seat.outbox.takeState();
     if (!state) return true;
     this.#stateDueAt = nowMs + 1000 / RATE;
     this.#socket.send({ opcode: 128, ...state });

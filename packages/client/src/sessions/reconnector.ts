@@ -1,22 +1,17 @@
-import {
-  asRaskError,
-  CATALOG_HELD,
-  isResumable,
-  type LaneName,
-  RaskError,
-} from "@rask/connection/internal";
+import { type LaneName, RaskError } from "@rask/connection";
+import { asRaskError, CATALOG_HELD, isResumable } from "@rask/connection/internal-client";
 import type { Message } from "@rask/protocol-codec";
-import { Alarm } from "../net/alarm.ts";
 import type { Client } from "../client.ts";
+import { Alarm } from "../net/alarm.ts";
 import type { Hello } from "../net/handshake.ts";
-import { NativeSession } from "./native-session.ts";
-import { PlainSession } from "./plain-session.ts";
-import { reconnect } from "../net/resume-attempts.ts";
-import type { Session, SessionHost } from "./session.ts";
+import { attemptToResume } from "../net/resume-attempts.ts";
 import type { Settings, Welcome } from "../net/settings.ts";
 import type { Socket } from "../net/socket.ts";
+import { NativeSession } from "./native-session.ts";
+import { PlainSession } from "./plain-session.ts";
+import type { SeatParts, Session } from "./session.ts";
 
-export interface LineHost extends Omit<SessionHost, "receiveDatagram" | "laneChanged"> {
+export interface ReconnectorHost extends SeatParts {
   laneChanged(lane: LaneName): void;
   statusChanged(cause?: RaskError): void;
 }
@@ -29,12 +24,12 @@ const RETRY_MS = 8;
 const LINGER_MS = 5000;
 const CLOSE_MS = 2000;
 
-/** A client's line to its seat: one session after another, until it is closed. */
-export class Line {
+/** Keeps a client connected to its seat: one session after another, until it is closed. */
+export class Reconnector {
   status: Client["status"] = "connected";
   lane: LaneName = "websocket";
   readonly #settings: Settings;
-  readonly #host: LineHost;
+  readonly #host: ReconnectorHost;
   readonly #alarm: Alarm;
   #socket: Socket;
   #session: Session | undefined;
@@ -44,7 +39,7 @@ export class Line {
   /** Stops the wait for the first turn, or the attempts to reconnect. */
   #stop: (reason: RaskError) => void;
 
-  constructor(settings: Settings, socket: Socket, host: LineHost) {
+  constructor(settings: Settings, socket: Socket, host: ReconnectorHost) {
     this.#settings = settings;
     this.#host = host;
     this.#socket = socket;
@@ -114,24 +109,22 @@ export class Line {
 
   #sessionOn(socket: Socket, welcome: Welcome): Session {
     const settings = this.#settings;
-    const host: SessionHost = {
-      ...this.#host,
-      receiveDatagram: (bytes) => {
+    if (settings.options.protocol === "plain")
+      return new PlainSession(settings, socket, this.#host);
+    return new NativeSession(settings, socket, welcome, this.#host, {
+      receive: (datagram) => {
         try {
-          this.#receive(settings.wire.codec.decode(bytes), true);
+          this.#receive(settings.wire.codec.decode(datagram), true);
         } catch (error) {
           this.#fail(asRaskError(error, "BAD_MESSAGE"));
         }
       },
-      laneChanged: () => {
+      changed: () => {
         const lane = this.#session?.lane ?? "websocket";
         this.flushSoon();
         if (lane !== this.lane) this.#host.laneChanged((this.lane = lane));
       },
-    };
-    return settings.options.protocol === "plain"
-      ? new PlainSession(settings, socket, host)
-      : new NativeSession(settings, socket, welcome, host);
+    });
   }
 
   #listen(): void {
@@ -177,10 +170,10 @@ export class Line {
       };
       const { received } = this.#host.receiver;
       const held = this.#settings.wire.bytesOf(CATALOG_HELD, this.#host.downloads.manifest.held);
-      const capabilities = new Map([[CATALOG_HELD.name, held]]);
+      const capabilities = new Map(this.#settings.hello.capabilities).set(CATALOG_HELD.name, held);
       const next = (): Hello => ({ received, attempt: ++this.#attempts, capabilities });
       const failed = (cause: RaskError): void => this.#ended(cause);
-      this.#stop = reconnect(this.#settings, this.#socket.url, next, resumed, failed);
+      this.#stop = attemptToResume(this.#settings, this.#socket.url, next, resumed, failed);
     }
     session?.close?.();
     if (!resumes || this.status === "reconnecting") this.#host.statusChanged(error);

@@ -1,8 +1,9 @@
-import type { EventReceiver, EventSender, LaneName, LinkStats } from "@rask/connection/internal";
+import type { LaneName, LinkStats } from "@rask/connection";
+import type { EventReceiver, EventSender } from "@rask/connection/internal-client";
 import type { Message } from "@rask/protocol-codec";
-import type { Outbox } from "@rask/replication/internal";
-import type { Mirror } from "../state/client-room.ts";
+import type { Outbox } from "@rask/replication/internal-client";
 import type { Downloads } from "../resources/downloads.ts";
+import type { ClientRoom } from "../state/client-room.ts";
 
 /** One connection of a client, in the protocol that the server speaks. */
 export interface Session {
@@ -19,13 +20,16 @@ export interface Session {
 }
 
 /** The parts of a client that outlive a connection. */
-export interface SessionHost {
-  readonly mirror: Mirror;
+export interface SeatParts {
+  readonly room: ClientRoom;
   readonly outbox: Outbox;
   readonly downloads: Downloads;
   readonly sender: EventSender;
   readonly receiver: EventReceiver;
   readonly stats: LinkStats;
-  receiveDatagram(bytes: Uint8Array): void;
-  laneChanged(): void;
+}
+
+export interface LaneListener {
+  receive(datagram: Uint8Array): void;
+  changed(): void;
 }

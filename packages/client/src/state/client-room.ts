@@ -1,11 +1,10 @@
-import { type Emitter, guarded } from "@rask/connection/internal";
-import type { PlayerState } from "@rask/replication";
+import { type Emitter, guarded } from "@rask/connection/internal-client";
+import { GameError, type PlayerState } from "@rask/replication";
 import {
   type Change,
   decodeEvent,
   type Downlink,
   type Fields,
-  GameError,
   type Outbox,
   PLAYER_TYPE,
   Prediction,
@@ -13,12 +12,12 @@ import {
   type ReplicaEntity,
   SEAT_TYPE,
   STATE_TYPE,
-} from "@rask/replication/internal";
+} from "@rask/replication/internal-client";
 import type { ClientNotices } from "../client.ts";
-import { ServerClock } from "./server-clock.ts";
 import type { Settings } from "../net/settings.ts";
+import { ServerClock } from "./server-clock.ts";
 
-export interface MirrorHost {
+export interface ClientRoomHost {
   readonly notices: Emitter<ClientNotices>;
   readonly events: Emitter<Record<string, [Fields]>>;
   readonly outbox: Outbox;
@@ -30,13 +29,15 @@ export interface MirrorHost {
 const PICTURE_MS = 100;
 
 /** The room as this client knows it: received, interpolated and predicted. */
-export class Mirror {
+export class ClientRoom {
   readonly replica: Replica;
   readonly time: ServerClock;
+  /** The seat entities, without the fields that only Rask has use for. */
+  readonly seats: Map<number, { away: boolean }> = new Map();
   /** How many more inputs wait at the server than it needs. */
   inputSurplus: number = 0;
   readonly #settings: Settings;
-  readonly #host: MirrorHost;
+  readonly #host: ClientRoomHost;
   readonly #predictions: Map<ReplicaEntity, Prediction> = new Map();
   /** The last input that all of this player's entities are known to include. */
   #ownCurrentAt: number = 0;
@@ -44,7 +45,7 @@ export class Mirror {
   #drawnAt: number = -Infinity;
   #drawnTick: number = 0;
 
-  constructor(settings: Settings, host: MirrorHost) {
+  constructor(settings: Settings, host: ClientRoomHost) {
     const { tickRate, sendRate, tick } = settings.welcome;
     this.#settings = settings;
     this.#host = host;
@@ -62,6 +63,7 @@ export class Mirror {
       const viewTick = this.time.viewTick(nowMs);
       const ticksPerFrame = welcome.tickRate / welcome.sendRate;
       const changes = this.replica.apply(state, { viewTick, ticksPerFrame });
+      for (const [, entity] of changes) if (entity.shape.index === SEAT_TYPE) this.#seat(entity);
       this.#reconcile(state, nowMs);
       for (const change of changes) if (!host.isClosed()) this.#announce(change);
     }
@@ -114,6 +116,11 @@ export class Mirror {
       },
       stop: () => void (predictions.get(entity) === prediction && predictions.delete(entity)),
     };
+  }
+
+  #seat({ id, alive, handle }: ReplicaEntity): void {
+    if (alive) this.seats.set(id, Object.assign(this.seats.get(id) ?? {}, { away: !!handle.away }));
+    else this.seats.delete(id);
   }
 
   /** During a stall the picture stands at the newest state, though the clock runs on. */

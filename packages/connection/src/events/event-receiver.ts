@@ -1,5 +1,5 @@
-import { type Fragment, FRAGMENT_BYTES, FRAGMENT_WINDOW } from "./fragment.ts";
 import { RaskError } from "../protocol/rask-error.ts";
+import { type Fragment, FRAGMENT_BYTES, FRAGMENT_WINDOW } from "./fragment.ts";
 
 /** Puts a peer's events together, each once and in order. It outlives a connection. */
 export class EventReceiver {

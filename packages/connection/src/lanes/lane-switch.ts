@@ -1,12 +1,23 @@
 import type { Clock } from "../clock.ts";
+import { LANE } from "../protocol/messages.ts";
+import type { Extension, Wire } from "../protocol/wire.ts";
 import type { DatagramTransport, Lane } from "./datagram-transport.ts";
-import type { LANE, Payload } from "../protocol/messages.ts";
 
-export interface LaneSwitchHost {
-  signal(message: Payload<typeof LANE>): void;
-  receive(packet: Uint8Array): void;
+export type LaneName = "websocket" | "datagram";
+
+export interface LaneOptions {
+  readonly wire: Wire;
+  readonly clock: Clock;
+  /** Only if both ends have one. */
+  readonly transport: DatagramTransport | undefined;
+  /** This is the client's end. */
+  readonly opens: boolean;
+  readonly stats: { bytesSent: number };
+  readonly socket: { send(message: Extension): void };
+  /** Bytes came over the datagram lane. They go the same way as the WebSocket's. */
+  receive(datagram: Uint8Array): void;
   /** The lane went on trial, became active or closed. */
-  changed(wasActive: boolean): void;
+  changed?(): void;
 }
 
 const OPEN = 0;
@@ -35,10 +46,7 @@ export class LaneSwitch {
   heard: boolean = false;
   /** When the next attempt starts, the present one has taken too long, or a keepalive is due. */
   deadline: number;
-  readonly #transport: DatagramTransport | undefined;
-  readonly #opens: boolean;
-  readonly #clock: Clock;
-  readonly #host: LaneSwitchHost;
+  readonly #options: LaneOptions;
   #lane: Lane | undefined;
   #attempt: number = 0;
   #openedAt: number = -Infinity;
@@ -47,36 +55,40 @@ export class LaneSwitch {
   /** Tells the callbacks of the present lane from those of earlier ones. */
   #generation: number = 0;
 
-  constructor(
-    transport: DatagramTransport | undefined,
-    opens: boolean,
-    clock: Clock,
-    host: LaneSwitchHost,
-  ) {
-    this.#transport = transport;
-    this.#opens = opens;
-    this.#clock = clock;
-    this.#host = host;
-    this.deadline = transport && opens ? 0 : Infinity;
+  constructor(options: LaneOptions) {
+    this.#options = options;
+    this.deadline = options.transport && options.opens ? 0 : Infinity;
+  }
+
+  get lane(): LaneName {
+    return this.phase === "active" ? "datagram" : "websocket";
+  }
+
+  /** Packets go as datagrams, if not as those alone. */
+  get isInUse(): boolean {
+    return this.phase === "active" || this.phase === "trial";
   }
 
   update(nowMs: number): void {
     if (nowMs < this.deadline) return;
     if (this.phase === "active") {
       this.deadline = nowMs + KEEPALIVE_MS;
-      return this.#host.signal({ attempt: this.#attempt, step: KEEPALIVE, text: "" });
+      return this.#signal(KEEPALIVE);
     }
     if (this.phase !== "off") return this.fail();
-    this.#host.signal({ attempt: ++this.#attempt, step: OPEN, text: "" });
+    this.#attempt++;
+    this.#signal(OPEN);
     this.#open(nowMs);
   }
 
-  handle({ attempt, step, text }: Payload<typeof LANE>, nowMs: number): void {
-    if (step === OPEN && !this.#opens) {
+  /** Takes the payload of a LANE message. */
+  handle(payload: Uint8Array, nowMs: number): void {
+    const [{ attempt, step, text }] = this.#options.wire.unpack(LANE, payload);
+    if (step === OPEN && !this.#options.opens) {
       this.close();
       this.#attempt = attempt;
-      if (this.#transport && nowMs - this.#openedAt >= MIN_OPEN_GAP_MS) this.#open(nowMs);
-      else this.#host.signal({ attempt, step: CLOSE, text: "" });
+      if (this.#options.transport && nowMs - this.#openedAt >= MIN_OPEN_GAP_MS) this.#open(nowMs);
+      else this.#signal(CLOSE);
     } else if (attempt === this.#attempt && step === CLOSE) {
       this.close();
     } else if (attempt === this.#attempt && step === SIGNAL) {
@@ -89,29 +101,40 @@ export class LaneSwitch {
   arrived(peerHeard: boolean): void {
     this.heard = true;
     if (peerHeard && this.phase === "trial")
-      this.#enter("active", this.#clock.now() + KEEPALIVE_MS);
+      this.#enter("active", this.#options.clock.now() + KEEPALIVE_MS);
   }
 
-  send(packet: Uint8Array): void {
-    this.#try(() => this.#lane?.send(packet));
+  /** Puts a tracked packet on the lanes that it must take. Returns the bytes of its datagram, if any. */
+  send(packet: Extension): number {
+    const { wire, stats, socket } = this.#options;
+    const datagram = this.isInUse ? wire.codec.encode(packet) : undefined;
+    if (this.phase !== "active") {
+      stats.bytesSent += packet.payload.length + wire.overheadBytes;
+      socket.send(packet);
+    }
+    if (!datagram) return 0;
+    stats.bytesSent += datagram.length;
+    // Last, because a lane may deliver at once and the answer may reuse the payload's bytes.
+    this.#try(() => this.#lane?.send(datagram));
+    return datagram.length;
   }
 
   /** Gives the lane up and tells the peer. */
   fail(): void {
     if (this.phase === "off") return;
-    this.#host.signal({ attempt: this.#attempt, step: CLOSE, text: "" });
+    this.#signal(CLOSE);
     this.close();
   }
 
   close(): void {
     if (this.phase === "off") return;
     const lane = this.#lane;
-    const nowMs = this.#clock.now();
+    const nowMs = this.#options.clock.now();
     this.#generation++;
     this.#lane = undefined;
     this.heard = false;
     if (nowMs - this.#openedAt > MAX_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
-    this.#enter("off", this.#opens ? nowMs + this.#retryMs : Infinity);
+    this.#enter("off", this.#options.opens ? nowMs + this.#retryMs : Infinity);
     this.#retryMs = Math.min(2 * this.#retryMs, MAX_RETRY_MS);
     this.#try(() => lane?.close());
   }
@@ -123,17 +146,17 @@ export class LaneSwitch {
     this.#signals = 0;
     this.#enter("opening", nowMs + OPENING_MS);
     this.#try(() => {
-      const lane = this.#transport!.open({
+      const lane = this.#options.transport!.open({
         signal: (text) => {
-          if (current()) this.#host.signal({ attempt: this.#attempt, step: SIGNAL, text });
+          if (current()) this.#signal(SIGNAL, text);
         },
         ready: () => {
           if (current() && this.phase === "opening") {
-            this.#enter("trial", this.#clock.now() + TRIAL_MS);
+            this.#enter("trial", this.#options.clock.now() + TRIAL_MS);
           }
         },
         receive: (packet) => {
-          if (current()) this.#host.receive(packet);
+          if (current()) this.#options.receive(packet);
         },
         closed: () => {
           if (current()) this.fail();
@@ -144,11 +167,15 @@ export class LaneSwitch {
     });
   }
 
+  #signal(step: number, text: string = ""): void {
+    const { socket, wire } = this.#options;
+    socket.send(wire.pack(LANE, { attempt: this.#attempt, step, text }));
+  }
+
   #enter(phase: LaneSwitch["phase"], deadline: number): void {
-    const wasActive = this.phase === "active";
     this.phase = phase;
     this.deadline = deadline;
-    this.#host.changed(wasActive);
+    this.#options.changed?.();
   }
 
   /** A transport's exception costs the lane, and the game goes on over the WebSocket. */

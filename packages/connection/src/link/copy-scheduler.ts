@@ -1,5 +1,17 @@
-import type { LinkOptions } from "./section.ts";
-import type { Flight, SendWindow } from "./send-window.ts";
+import type { TokenBucket } from "../token-bucket.ts";
+import type { LinkStats } from "./link-stats.ts";
+import type { Flight } from "./packet-tracker.ts";
+import type { PathEstimate } from "./path-estimate.ts";
+import type { SendWindow } from "./send-window.ts";
+
+export interface CopyOptions {
+  /** Only to a peer that knows COPY. */
+  readonly sendsCopies: boolean;
+  readonly tickMs: number;
+  readonly stats: LinkStats;
+  /** One token a tracked packet, for an end whose peer limits its rate. */
+  readonly pace?: TokenBucket;
+}
 
 /** Up to here, a packet is not much more than the headers below it, so a second one is cheap. */
 const MAX_BYTES = 256;
@@ -24,8 +36,9 @@ interface Original {
  * Holds the newest small packet on a lane that is losing some, to send it once more. A verdict takes
  * a round trip and the next packet a tick, so nothing else makes a loss cost less than a tick.
  */
-export class Copier {
-  readonly #options: LinkOptions;
+export class CopyScheduler {
+  readonly #options: CopyOptions;
+  readonly #path: PathEstimate;
   readonly #window: SendWindow;
   #original: Original | undefined;
   #keptAt: number = -Infinity;
@@ -35,8 +48,9 @@ export class Copier {
   #pauseMs: number = 0;
   #pausedUntil: number = -Infinity;
 
-  constructor(options: LinkOptions, window: SendWindow) {
+  constructor(options: CopyOptions, path: PathEstimate, window: SendWindow) {
     this.#options = options;
+    this.#path = path;
     this.#window = window;
   }
 
@@ -46,9 +60,8 @@ export class Copier {
 
   /** Keeps the packet if it is worth a copy. The payload is valid only during the call. */
   offer(flight: Flight, payload: Uint8Array): void {
-    const { stats, sendsCopies } = this.#options;
     const { sentAt } = flight;
-    if (!sendsCopies || stats.lossRate < MIN_LOSS_RATE) return;
+    if (!this.#options.sendsCopies || this.#path.lossRate < MIN_LOSS_RATE) return;
     if (payload.length > MAX_BYTES || sentAt < this.#pausedUntil) return;
     if (sentAt - this.#keptAt > BLAME_MS) this.#usualMs = Infinity;
     this.#original = { flight, payload: payload.slice() };
@@ -79,7 +92,7 @@ export class Copier {
    */
   measured(roundTripMs: number, nowMs: number): void {
     if (nowMs - this.#keptAt > BLAME_MS || nowMs < this.#pausedUntil) return;
-    this.#usualMs = Math.min(this.#usualMs, this.#options.stats.roundTripMs);
+    this.#usualMs = Math.min(this.#usualMs, this.#path.roundTripMs);
     this.#slowRoundTrips = roundTripMs > this.#usualMs + QUEUE_MS ? this.#slowRoundTrips + 1 : 0;
     if (this.#slowRoundTrips < SLOW_ROUND_TRIPS) return;
     this.#slowRoundTrips = 0;

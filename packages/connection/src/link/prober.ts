@@ -1,5 +1,5 @@
 import type { LaneSwitch } from "../lanes/lane-switch.ts";
-import type { LinkStats } from "./link-stats.ts";
+import type { PathEstimate } from "./path-estimate.ts";
 import type { SendWindow } from "./send-window.ts";
 
 /** Nothing is lost on a WebSocket, so an answer can wait this long for a packet to ride on. */
@@ -39,12 +39,12 @@ export class Prober {
     return onLane ? Math.min(1.25 * this.#tickMs, SOCKET_HOLD_MS) : SOCKET_HOLD_MS;
   }
 
-  dueAt(phase: LaneSwitch["phase"], window: SendWindow, stats: LinkStats): number {
+  dueAt(phase: LaneSwitch["phase"], window: SendWindow, path: PathEstimate): number {
     // Probes pile up behind a stall and land at once, which a peer with small limits would refuse.
     if (window.isFull && this.mayBlame) return this.#probedAt + this.#silenceMs / 4;
     if (phase === "trial") return this.#probedAt + LANE_PROBE_MS;
     const onLane = phase === "active";
-    const answerMs = stats.roundTripMs + 2 * stats.jitterMs + this.holdMs(onLane) + this.#tickMs;
+    const answerMs = path.roundTripMs + 2 * path.jitterMs + this.holdMs(onLane) + this.#tickMs;
     const againAt = this.#probedAt + (onLane ? LANE_PROBE_MS : SOCKET_PROBE_MS);
     const heartbeatAt = this.sentAt + Math.min(HEARTBEAT_MS, this.#silenceMs / 4);
     return Math.min(Math.max(window.waitingSince + answerMs + 20, againAt), heartbeatAt);

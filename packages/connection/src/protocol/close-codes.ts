@@ -1,38 +1,9 @@
-import { RaskError, type RaskErrorCode } from "./rask-error.ts";
-
-/** A cause's close code is 4000 plus its index, so new ones go at the end. */
-const CAUSES = [
-  "SHUTDOWN",
-  "BAD_MESSAGE",
-  "RATE_LIMITED",
-  "BACKLOG_FULL",
-  "HANDSHAKE_TIMEOUT",
-  "TIMEOUT",
-  "SERVER_FULL",
-  "TOO_MANY_HANDSHAKES",
-  "UNAUTHORIZED",
-  "ORIGIN_REFUSED",
-  "UNSUPPORTED_PROTOCOL",
-  "GAME_MISMATCH",
-  "BAD_ROOM_NAME",
-  "ROOM_FULL",
-  "ROOM_LOCKED",
-  "ROOM_CLOSED",
-  "KICKED",
-  "SEAT_GONE",
-  "REPLACED",
-  "WRONG_SERVER",
-  "DIRECTORY_UNAVAILABLE",
-  "NO_MATCH",
-  "SERVER_ERROR",
-] as const;
-
-export type CloseCause = (typeof CAUSES)[number];
+import { CLOSE_CAUSES, type CloseCause, RaskError, type RaskErrorCode } from "./rask-error.ts";
 
 export function closeCodeOf(code: RaskErrorCode): number {
   if (code === "CLOSED") return 1000;
   if (code === "MESSAGE_TOO_LARGE") return 1009;
-  const index = CAUSES.indexOf(code as CloseCause);
+  const index = CLOSE_CAUSES.indexOf(code as CloseCause);
   return index < 0 ? closeCodeOf("TIMEOUT") : 4000 + index;
 }
 
@@ -49,7 +20,7 @@ export function closeReasonOf(message: string): string {
 }
 
 export function errorOfClose(closeCode: number, reason: string): RaskError {
-  let code: RaskErrorCode | undefined = CAUSES[closeCode - 4000];
+  let code: RaskErrorCode | undefined = CLOSE_CAUSES[closeCode - 4000];
   if (closeCode === 1009) code = "MESSAGE_TOO_LARGE";
   // A code from a later version is final too, so that nobody reconnects against a refusal.
   if (closeCode === 1000 || closeCode >= 3000) code ??= "CLOSED";

@@ -82,8 +82,14 @@ export const WELCOME = {
     maxBacklogBytes: "varUint",
     silenceMs: "varUint",
     resumeMs: "varUint",
+    capabilities: "capabilities",
   },
 } as const;
+
+/** The capability with which a HELLO offers state formats, and a WELCOME names the one chosen. */
+export const STATE_FORMATS = { name: "formats", layout: ["text"] } as const;
+/** The format that every end has. It need not be offered or named. */
+export const FIRST_STATE_FORMAT = "v1";
 
 export const REDIRECT = { extOpcode: 4, layout: { url: "text", room: "text" } } as const;
 

@@ -1,4 +1,31 @@
-import type { CloseCause } from "./close-codes.ts";
+/** A cause's close code is 4000 plus its index, so new ones go at the end. */
+export const CLOSE_CAUSES = [
+  "SHUTDOWN",
+  "BAD_MESSAGE",
+  "RATE_LIMITED",
+  "BACKLOG_FULL",
+  "HANDSHAKE_TIMEOUT",
+  "TIMEOUT",
+  "SERVER_FULL",
+  "TOO_MANY_HANDSHAKES",
+  "UNAUTHORIZED",
+  "ORIGIN_REFUSED",
+  "UNSUPPORTED_PROTOCOL",
+  "GAME_MISMATCH",
+  "BAD_ROOM_NAME",
+  "ROOM_FULL",
+  "ROOM_LOCKED",
+  "ROOM_CLOSED",
+  "KICKED",
+  "SEAT_GONE",
+  "REPLACED",
+  "WRONG_SERVER",
+  "DIRECTORY_UNAVAILABLE",
+  "NO_MATCH",
+  "SERVER_ERROR",
+] as const;
+
+export type CloseCause = (typeof CLOSE_CAUSES)[number];
 
 export type RaskErrorCode =
   | CloseCause

@@ -16,6 +16,7 @@ export class Wire {
   /** What the codec adds to a payload. */
   readonly overheadBytes: number;
   readonly #Writer: typeof BitWriter;
+  #scratch: Uint8Array = new Uint8Array(0);
 
   constructor(codec: Codec, Reader: typeof BitReader, Writer: typeof BitWriter) {
     this.codec = codec;
@@ -28,6 +29,16 @@ export class Wire {
 
   pack<C extends Control>(control: C, value: Payload<C>): Extension {
     return { opcode: 255, extOpcode: control.extOpcode, payload: this.bytesOf(control, value) };
+  }
+
+  /** The fields, and then these bytes. The payload is valid until the next call. */
+  packBefore<C extends Control>(control: C, value: Payload<C>, rest: Uint8Array): Extension {
+    const head = this.pack(control, value);
+    const length = head.payload.length + rest.length;
+    if (length > this.#scratch.length) this.#scratch = new Uint8Array(2 * length);
+    this.#scratch.set(head.payload);
+    this.#scratch.set(rest, head.payload.length);
+    return { ...head, payload: this.#scratch.subarray(0, length) };
   }
 
   bytesOf<C extends LaidOut>({ layout }: C, value: Payload<C>): Uint8Array {

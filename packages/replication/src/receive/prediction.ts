@@ -1,7 +1,7 @@
 import { clamp, exposed, sameValue } from "../definition/field-codec.ts";
-import { identify, type ReplicaEntity } from "./replica.ts";
 import type { Fields, Shape } from "../definition/shape.ts";
 import type { Input } from "../format/uplink.ts";
+import { identify, type ReplicaEntity } from "./replica.ts";
 
 /** The time in which a correction's remainder shrinks to about a third. */
 const EASE_MS = 100;
@@ -39,8 +39,9 @@ export class Prediction {
     this.#values = this.#before = [];
     this.state = identify({}, entity);
     entity.shape.fields.forEach(({ name, codec }, at) => {
+      if (at === entity.shape.jumps) return;
       Object.defineProperty(this.state, name, {
-        enumerable: at !== entity.shape.jumps,
+        enumerable: true,
         get: () => exposed(this.#values[at]),
         set: (value: unknown) => {
           this.#values[at] = codec.store(value);

@@ -1,9 +1,8 @@
-import type { BitReader } from "@rask/protocol-codec";
-import { type Downlink, type EntityUpdate, readDownlink } from "../format/downlink.ts";
 import { exposed, sameValue } from "../definition/field-codec.ts";
 import { PLAYER_TYPE, type Schema, STATE_TYPE } from "../definition/schema.ts";
 import type { Fields, Shape } from "../definition/shape.ts";
 import { Timeline } from "../definition/timeline.ts";
+import type { Downlink, EntityUpdate } from "../format/downlink.ts";
 
 /** The client's side of an entity. */
 export interface ReplicaEntity {
@@ -43,13 +42,11 @@ export class Replica {
   /** The handles, by type index and id. */
   readonly handles: Map<number, Fields>[];
   readonly state: Fields;
-  readonly #schema: Schema;
   readonly #byId: Map<number, ReplicaEntity>[];
   readonly #entities: WeakMap<object, ReplicaEntity> = new WeakMap();
 
   constructor(schema: Schema) {
     const shape = schema.types[STATE_TYPE]!;
-    this.#schema = schema;
     this.handles = schema.types.map(() => new Map());
     this.#byId = schema.types.map(() => new Map());
     const values = shape.store({}, false);
@@ -68,11 +65,6 @@ export class Replica {
       entity.timeline.add(entity.tick, entity.values, 0, 0);
     }
     return entity.timeline.at(entity.shape, tick)!;
-  }
-
-  /** Reads a packet's state and changes nothing, so that a malformed one is never half applied. */
-  read(reader: BitReader): Downlink {
-    return readDownlink(reader, this.#schema);
   }
 
   /** Applies all of a packet, and only then returns what changed. */

@@ -9,10 +9,10 @@ export interface Stamp {
 
 /**
  * The frames up to which a peer was sent, and has acknowledged, everything that it sees. While
- * packets arrive in order, these two numbers stand for those of all its watches, so a change costs
- * no bookkeeping for each peer. Any loss falls back on the watches.
+ * packets arrive in order, these two numbers stand for those of each of its entities, so a change costs
+ * no bookkeeping for each peer. Any loss falls back on the entities' own.
  */
-export class Frontier {
+export class AckWatermark {
   sent: number = 0;
   acked: number = 0;
   /** Nothing has gone wrong since the packet that set `acked` was written. */

@@ -1,14 +1,24 @@
-import type { EntityRecord } from "../world/entity-record.ts";
-import type { View } from "./peer-view.ts";
+import type { ReadonlyEntity } from "../world/frame.ts";
+
+/** A peer's view, as those who decide what it shows may use it. */
+export interface Viewer {
+  readonly player: number;
+  /** It takes this frame's shared updates, so those need not be queued for it. */
+  readonly takesShared: boolean;
+  /** With those whose despawn is unacknowledged. */
+  shown(): Iterable<ReadonlyEntity>;
+  show(entity: ReadonlyEntity, visible: boolean): void;
+  enqueue(acks: EntityAcks): void;
+}
 
 /**
  * What one peer has of one entity, as frame numbers. The fields that changed after `sent` are
  * unsent, and those that changed after `acked` are unacknowledged. Frame 0 means nothing yet. The
- * view's frontier stands in for either where it is further.
+ * view's watermark stands in for either where it is further.
  */
-export class Watch {
-  readonly view: View;
-  readonly record: EntityRecord;
+export class EntityAcks {
+  readonly viewer: Viewer;
+  readonly entity: ReadonlyEntity;
   /** The frame in which the entity came into view. */
   readonly since: number;
   sent: number = 0;
@@ -24,9 +34,9 @@ export class Watch {
   /** "gone": the peer is yet to acknowledge the despawn. "done": nothing more is owed. */
   phase: "seen" | "gone" | "done" = "seen";
 
-  constructor(view: View, record: EntityRecord, since: number, told: boolean) {
-    this.view = view;
-    this.record = record;
+  constructor(viewer: Viewer, entity: ReadonlyEntity, since: number, told: boolean) {
+    this.viewer = viewer;
+    this.entity = entity;
     this.since = since;
     this.told = told;
   }

@@ -2,12 +2,12 @@ import { exposed, sameValue } from "../definition/field-codec.ts";
 import { GameError } from "../definition/game-error.ts";
 import type { Fields, Shape } from "../definition/shape.ts";
 import type { Timeline } from "../definition/timeline.ts";
-import type { Watch } from "../send/entity-acks.ts";
+import type { ReadonlyEntity } from "./frame.ts";
 
 /** What a record needs of its world. */
 export interface ChangeLog {
   /** The number of the frame whose changes are being collected. */
-  readonly frame: number;
+  readonly openFrame: number;
   changed(record: EntityRecord): void;
   ownerChanged(record: EntityRecord, before: number | undefined): void;
 }
@@ -16,33 +16,27 @@ const RECORD = /* @__PURE__ */ Symbol("record");
 type Handle = Fields & { [RECORD]: EntityRecord };
 
 /** The server's side of an entity: its values, and the frame in which each last changed. */
-export class EntityRecord {
+export class EntityRecord implements ReadonlyEntity {
   readonly id: number;
+  readonly slot: number;
   readonly shape: Shape;
   readonly values: unknown[];
   /** What game code holds. Assigning to one of its fields calls `set`. */
   readonly handle: Fields;
   /** By flag. */
   readonly changedIn: number[];
-  /** One for each peer that sees the entity. */
-  readonly watches: Watch[] = [];
   owner: number | undefined;
   lastChangedIn: number = 0;
-  /** A peer that has nothing from this frame or a later one needs the whole entity. */
   wholeSince: number;
   alive: boolean = true;
   priority: number = 1;
   history: Timeline | undefined = undefined;
-  /** Where the latest encoding of the entity is, so that peers who need the same share it. */
-  encodedIn: number = 0;
-  encodedMask: number = 0;
-  encodedStart: number = 0;
-  encodedBits: number = 0;
   readonly #log: ChangeLog;
 
   constructor(
     log: ChangeLog,
     id: number,
+    slot: number,
     shape: Shape,
     accessors: PropertyDescriptorMap,
     values: unknown[],
@@ -50,10 +44,11 @@ export class EntityRecord {
   ) {
     this.#log = log;
     this.id = id;
+    this.slot = slot;
     this.shape = shape;
     this.values = values;
     this.owner = owner;
-    this.wholeSince = log.frame;
+    this.wholeSince = log.openFrame;
     this.changedIn = Array.from({ length: shape.flagCount }, () => 0);
     const handle = Object.defineProperty({}, RECORD, { value: this });
     this.handle = Object.defineProperties(handle, accessors);
@@ -67,7 +62,6 @@ export class EntityRecord {
     return this.#log === world;
   }
 
-  /** The mask of the fields that changed after a frame. */
   changedSince(frame: number): number {
     const { changedIn } = this;
     let mask = 0;
@@ -85,7 +79,7 @@ export class EntityRecord {
   setStored(index: number, value: unknown): void {
     if (sameValue(value, this.values[index])) return;
     this.values[index] = value;
-    this.changedIn[this.shape.fields[index]!.flag] = this.#log.frame;
+    this.changedIn[this.shape.fields[index]!.flag] = this.#log.openFrame;
     this.touch();
   }
 
@@ -93,7 +87,7 @@ export class EntityRecord {
     const before = this.owner;
     this.owner = checkOwner(this.shape, owner);
     if (owner === before || !this.alive) return;
-    this.wholeSince = this.#log.frame;
+    this.wholeSince = this.#log.openFrame;
     this.#log.ownerChanged(this, before);
     this.touch();
   }
@@ -105,8 +99,8 @@ export class EntityRecord {
 
   /** Puts the entity among this frame's changes. */
   touch(): void {
-    if (this.lastChangedIn === this.#log.frame) return;
-    this.lastChangedIn = this.#log.frame;
+    if (this.lastChangedIn === this.#log.openFrame) return;
+    this.lastChangedIn = this.#log.openFrame;
     this.#log.changed(this);
   }
 }

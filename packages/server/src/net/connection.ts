@@ -1,13 +1,23 @@
+import { type Clock, RaskError } from "@rask/connection";
 import {
   asRaskError,
   closeCodeOf,
   closeReasonOf,
-  RaskError,
   TokenBucket,
-} from "@rask/connection/internal";
-import type { Message } from "@rask/protocol-codec";
-import type { Context } from "../context.ts";
+} from "@rask/connection/internal-server";
+import type { Codec, Message } from "@rask/protocol-codec";
+import { backlogFull, type Limits } from "../limits.ts";
+import type { Logger } from "../logger.ts";
+import type { Counters } from "../stats.ts";
 import type { Socket, SocketListener } from "./socket.ts";
+
+export interface ConnectionParts {
+  readonly limits: Limits;
+  readonly clock: Clock;
+  readonly codec: Codec;
+  readonly counters: Counters;
+  readonly logger: Logger;
+}
 
 /** Who reads a connection: first its handshake, then its session. */
 export interface Reader {
@@ -27,36 +37,36 @@ export class Connection implements SocketListener {
   readonly socket: Socket;
   reader: Reader | undefined;
   isOpen: boolean = true;
-  readonly #context: Context;
+  readonly #parts: ConnectionParts;
   readonly #address: string;
   readonly #rate: TokenBucket;
   readonly #all: Set<Connection>;
   #freeAnswers: number = 0;
+  #mostFreeAnswers: number = 0;
 
-  constructor(context: Context, socket: Socket, address: string, all: Set<Connection>) {
-    const { messagesPerSecond, messageBurst } = context.limits;
+  constructor(parts: ConnectionParts, socket: Socket, address: string, all: Set<Connection>) {
+    const { messagesPerSecond, messageBurst } = parts.limits;
     this.socket = socket;
-    this.#context = context;
+    this.#parts = parts;
     this.#address = address;
-    this.#rate = new TokenBucket(messagesPerSecond, messageBurst, context.clock.now());
+    this.#rate = new TokenBucket(messagesPerSecond, messageBurst, parts.clock.now());
     this.#all = all.add(this);
     socket.listen(this);
   }
 
-  /** The server has sent things that the client must answer. */
-  expectAnswers(count: number): void {
-    // Small resources can all be under way at once, and each is answered.
-    const most = MAX_FREE_ANSWERS + this.#context.resources.size;
-    this.#freeAnswers = Math.min(most, this.#freeAnswers + count);
+  /** The server has sent things that the client must answer, of which `atOnce` may be under way. */
+  expectAnswers(count: number, atOnce: number = 0): void {
+    this.#mostFreeAnswers = Math.max(this.#mostFreeAnswers, MAX_FREE_ANSWERS + atOnce);
+    this.#freeAnswers = Math.min(this.#mostFreeAnswers, this.#freeAnswers + count);
   }
 
   message(bytes: Uint8Array, onLane: boolean = false): void {
     if (!this.isOpen) return;
-    const { wire, clock, counters } = this.#context;
+    const { codec, clock, counters } = this.#parts;
     const nowMs = clock.now();
     counters.bytesReceived += bytes.length;
     try {
-      const message = wire.codec.decode(bytes);
+      const message = codec.decode(bytes);
       if (!this.#admit(this.reader?.isAnswer?.(message) ?? false, nowMs)) return;
       if (message.opcode === 10 || message.opcode === 11) {
         throw new RaskError("BAD_MESSAGE", `Only a server may send opcode ${message.opcode}.`);
@@ -68,14 +78,14 @@ export class Connection implements SocketListener {
   }
 
   control(isPong: boolean): void {
-    const nowMs = this.#context.clock.now();
+    const nowMs = this.#parts.clock.now();
     if (this.isOpen && this.#admit(isPong, nowMs) && isPong) this.reader?.pong?.(nowMs);
   }
 
   /** Throws if the client does not read. `exemptBytes` are those of a resource under way. */
   checkBacklog(exemptBytes: number): void {
-    if (this.socket.bufferedBytes - exemptBytes > this.#context.limits.maxBacklogBytes) {
-      throw backlogFull(this.#context);
+    if (this.socket.bufferedBytes - exemptBytes > this.#parts.limits.maxBacklogBytes) {
+      throw backlogFull(this.#parts.limits);
     }
   }
 
@@ -84,7 +94,7 @@ export class Connection implements SocketListener {
     if (!this.isOpen) return;
     const { code, message } = error;
     if (code !== "CLOSED") {
-      const { counters, logger } = this.#context;
+      const { counters, logger } = this.#parts;
       counters.refusals[code] = (counters.refusals[code] ?? 0) + 1;
       logger.info({ code, reason: message, address: this.#address }, "Closed a connection.");
     }
@@ -104,14 +114,9 @@ export class Connection implements SocketListener {
     if (isAnswer && this.#freeAnswers > 0) {
       this.#freeAnswers--;
     } else if (!this.#rate.take(nowMs)) {
-      const limit = `messagesPerSecond (${this.#context.limits.messagesPerSecond})`;
+      const limit = `messagesPerSecond (${this.#parts.limits.messagesPerSecond})`;
       this.fail(new RaskError("RATE_LIMITED", `The client sent more than ${limit}.`));
     }
     return this.isOpen;
   }
-}
-
-export function backlogFull({ limits }: Context): RaskError {
-  const limit = `maxBacklogBytes (${limits.maxBacklogBytes})`;
-  return new RaskError("BACKLOG_FULL", `More than ${limit} waits for this client.`);
 }

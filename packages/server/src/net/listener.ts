@@ -2,11 +2,21 @@ import { once } from "node:events";
 import * as http from "node:http";
 import * as https from "node:https";
 import type { AddressInfo, Socket } from "node:net";
-import { RaskError } from "@rask/connection";
-import type { Context } from "../context.ts";
+import { type Clock, RaskError } from "@rask/connection";
+import type { Limits } from "../limits.ts";
+import type { Reporter } from "../reporter.ts";
+import type { Counters } from "../stats.ts";
 import { HandshakeCount } from "./handshake-count.ts";
 import { routeUpgrades } from "./upgrade-route.ts";
 import type { WebSocketAcceptor } from "./websocket-acceptor.ts";
+
+export interface ListenerParts {
+  readonly limits: Limits;
+  readonly trustProxy: boolean;
+  readonly clock: Clock;
+  readonly counters: Counters;
+  readonly reporter: Reporter;
+}
 
 export interface Listener {
   readonly port: number;
@@ -26,7 +36,7 @@ const ADVICE: Record<string, string> = {
 
 /** An HTTP server of Rask's own, which serves nothing but WebSockets. */
 export async function startListener(
-  context: Context,
+  parts: ListenerParts,
   acceptor: WebSocketAcceptor,
   { port, host, tls }: { port: number; host: string; tls: https.ServerOptions | undefined },
 ): Promise<Listener> {
@@ -35,8 +45,8 @@ export async function startListener(
   let waiting: Map<string, Waiting>;
   try {
     server = tls ? https.createServer(tls, explain) : http.createServer(explain);
-    server.maxConnections = context.limits.maxConnections + SPARE_SOCKETS;
-    waiting = boundWaitingSockets(server, context);
+    server.maxConnections = parts.limits.maxConnections + SPARE_SOCKETS;
+    waiting = boundWaitingSockets(server, parts);
     routeUpgrades(server, "/", (request, ...rest) => {
       waiting.get(keyOf(request.socket))?.end();
       acceptor.upgrade(request, ...rest);
@@ -47,7 +57,7 @@ export async function startListener(
     const text = `Cannot listen on ${hostInUrl}:${port}. ${ADVICE[code] ?? message}`;
     throw new RaskError("LISTEN_FAILED", text, { cause });
   }
-  server.on("error", (error) => context.report(error, "A connection could not be accepted."));
+  server.on("error", (error) => parts.reporter.error(error, "A connection could not be accepted."));
 
   const bound = (server.address() as AddressInfo).port;
   return {
@@ -79,10 +89,10 @@ interface Waiting {
 /** Applies the handshake limits to sockets that have not even become WebSockets yet. */
 function boundWaitingSockets(
   server: http.Server,
-  { limits, clock, options, counters: { refusals } }: Context,
+  { limits, clock, trustProxy, counters: { refusals } }: ListenerParts,
 ): Map<string, Waiting> {
   // Behind a proxy every socket has the proxy's address.
-  const count = new HandshakeCount(options.trustProxy ? Infinity : limits.maxHandshakesPerAddress);
+  const count = new HandshakeCount(trustProxy ? Infinity : limits.maxHandshakesPerAddress);
   const waiting = new Map<string, Waiting>();
 
   server.on("connection", (socket: Socket) => {

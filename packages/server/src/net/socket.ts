@@ -9,10 +9,15 @@ export interface Socket {
   listen(listener: SocketListener): void;
   /** Encodes the message at once. `done` is called, in a later turn, when it has left. */
   send(message: Message, done?: () => void): void;
+  close(code: number, reason: string): void;
+  /** Only a real WebSocket has these, and only a plain client needs them. */
+  readonly frames?: SocketFrames;
+}
+
+export interface SocketFrames {
   /** Sends a part of an encoded message. Only pings may go between the parts. */
   sendPart(bytes: Uint8Array, last: boolean, done: () => void): void;
   ping(): void;
-  close(code: number, reason: string): void;
 }
 
 export interface SocketListener {

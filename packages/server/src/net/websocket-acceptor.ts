@@ -1,35 +1,44 @@
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import type { Duplex } from "node:stream";
+import { RaskError } from "@rask/connection";
 import {
-  errorOfClose,
   NATIVE_PROTOCOL,
   PLAIN_PROTOCOL,
   PLAIN_TOKEN_PREFIX,
-  RaskError,
-} from "@rask/connection/internal";
+} from "@rask/connection/internal-server";
 import { type ServerOptions, WebSocket, WebSocketServer } from "ws";
-import type { Context } from "../context.ts";
-import type { Gateway } from "../sessions/gateway.ts";
+import type { Limits } from "../limits.ts";
+import type { Counters } from "../stats.ts";
+import type { FrameWriter } from "./frame-writer.ts";
+import { closeError, notBinary, tooLarge } from "./socket-errors.ts";
 import type { Arrival, Socket } from "./socket.ts";
 
 /** How long a peer has to answer a close before its socket is destroyed. */
 const CLOSE_TIMEOUT_MS = 2000;
-/** What a client's close can mean. Any other cause is the server's to give, and could be forged. */
-const CLIENT_CAUSES: readonly string[] = ["CONNECTION_LOST", "TIMEOUT", "BAD_MESSAGE"];
 
-/** Turns HTTP upgrades into the sockets that the gateway takes. */
+export interface AcceptorParts {
+  readonly limits: Limits;
+  readonly trustProxy: boolean;
+  readonly counters: Counters;
+  readonly frames: FrameWriter;
+}
+
+type Accept = (socket: Socket, arrival: Arrival) => void;
+
+/** Turns HTTP upgrades into sockets. */
 export class WebSocketAcceptor {
-  readonly #context: Context;
-  readonly #gateway: Gateway;
+  readonly #parts: AcceptorParts;
+  readonly #accept: Accept;
   readonly #server: WebSocketServer;
 
-  constructor(context: Context, gateway: Gateway) {
-    const { maxMessageBytes } = context.limits;
+  constructor(parts: AcceptorParts, accept: Accept) {
+    const { limits, frames } = parts;
+    const { maxMessageBytes } = limits;
     // Each part of an unfinished message costs an object, however few bytes it holds.
     const maxParts = Math.max(1024, Math.ceil(maxMessageBytes / 256));
-    this.#context = context;
-    this.#gateway = gateway;
+    this.#parts = parts;
+    this.#accept = accept;
     this.#server = new WebSocketServer({
       noServer: true,
       maxPayload: maxMessageBytes,
@@ -46,8 +55,8 @@ export class WebSocketAcceptor {
       // When `ws` refuses a frame it closes with a bare code, and Rask always gives a reason.
       WebSocket: class extends WebSocket {
         override close(code?: number, reason?: string | Buffer): void {
-          context.frames.flush();
-          super.close(code, reason ?? (code ? frameError(code === 1009, context).message : ""));
+          frames.flush();
+          super.close(code, reason ?? (code ? frameError(code === 1009, limits).message : ""));
         }
       },
     } as ServerOptions);
@@ -57,7 +66,7 @@ export class WebSocketAcceptor {
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, path: string): void {
     this.#server.handleUpgrade(request, stream, head, (webSocket) => {
       const arrival = this.#arrivalOf(request, webSocket.protocol, path);
-      this.#gateway.accept(this.#socketOf(webSocket, stream), arrival);
+      this.#accept(this.#socketOf(webSocket, stream), arrival);
     });
   }
 
@@ -72,7 +81,7 @@ export class WebSocketAcceptor {
       .map((name) => name.trim())
       .find((name) => name.startsWith(PLAIN_TOKEN_PREFIX))
       ?.slice(PLAIN_TOKEN_PREFIX.length);
-    const forwarded = this.#context.options.trustProxy ? forwardedAddress(request) : undefined;
+    const forwarded = this.#parts.trustProxy ? forwardedAddress(request) : undefined;
     const address = forwarded ?? request.socket.remoteAddress ?? "";
     const isPlain = chosen === PLAIN_PROTOCOL || offered.length === 0;
     return {
@@ -86,8 +95,7 @@ export class WebSocketAcceptor {
   }
 
   #socketOf(webSocket: WebSocket, stream: Duplex): Socket {
-    const context = this.#context;
-    const { counters, frames } = context;
+    const { limits, counters, frames } = this.#parts;
     // Going on in a later turn lets ticks and other clients in between the pieces of a download.
     const later = (done: () => void) => (): void => void setImmediate(done);
     return {
@@ -97,13 +105,13 @@ export class WebSocketAcceptor {
       listen(listener) {
         webSocket.on("message", (data, isBinary) => {
           if (isBinary) listener.message(data as Buffer);
-          else listener.fail(new RaskError("BAD_MESSAGE", "Messages must be binary, not text."));
+          else listener.fail(notBinary());
         });
         webSocket.on("ping", () => listener.control(false));
         webSocket.on("pong", () => listener.control(true));
         webSocket.on("error", ({ code }: NodeJS.ErrnoException) => {
           if (!code?.startsWith("WS_ERR")) return;
-          listener.fail(frameError(/^WS_ERR_UNSUPPORTED_\w+_LENGTH$/.test(code), context));
+          listener.fail(frameError(/^WS_ERR_UNSUPPORTED_\w+_LENGTH$/.test(code), limits));
         });
         webSocket.on("close", (code, reason) => listener.closed(closeError(code, `${reason}`)));
       },
@@ -111,16 +119,18 @@ export class WebSocketAcceptor {
         if (webSocket.readyState !== WebSocket.OPEN) return;
         counters.bytesSent += frames.write(stream, message, done && later(done));
       },
-      sendPart(bytes, last, done) {
-        if (webSocket.readyState !== WebSocket.OPEN) return;
-        counters.bytesSent += bytes.length;
-        frames.flush();
-        webSocket.send(bytes, { binary: true, fin: last }, later(done));
-      },
-      ping() {
-        if (webSocket.readyState === WebSocket.OPEN) webSocket.ping();
-      },
       close: (code, reason) => webSocket.close(code, reason),
+      frames: {
+        sendPart(bytes, last, done) {
+          if (webSocket.readyState !== WebSocket.OPEN) return;
+          counters.bytesSent += bytes.length;
+          frames.flush();
+          webSocket.send(bytes, { binary: true, fin: last }, later(done));
+        },
+        ping() {
+          if (webSocket.readyState === WebSocket.OPEN) webSocket.ping();
+        },
+      },
     };
   }
 }
@@ -133,16 +143,8 @@ function forwardedAddress({ headers }: IncomingMessage): string | undefined {
   return isIP(address) ? address : undefined;
 }
 
-function closeError(closeCode: number, reason: string): RaskError {
-  const error = errorOfClose(closeCode, reason);
-  return CLIENT_CAUSES.includes(error.code) ? error : new RaskError("CLOSED", error.message);
-}
-
-function frameError(tooLarge: boolean, { limits }: Context): RaskError {
-  return tooLarge
-    ? new RaskError(
-        "MESSAGE_TOO_LARGE",
-        `A message is over maxMessageBytes (${limits.maxMessageBytes}).`,
-      )
+function frameError(isTooLarge: boolean, limits: Limits): RaskError {
+  return isTooLarge
+    ? tooLarge(limits)
     : new RaskError("BAD_MESSAGE", "A WebSocket frame is malformed.");
 }

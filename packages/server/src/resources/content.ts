@@ -13,8 +13,9 @@ import {
   writeAnimation,
   writeCharacter,
 } from "@rask/resource-formats";
+import type { ResourceLimits } from "../limits.ts";
 import { checking, refusal } from "./resource-error.ts";
-import { type Resource, type ResourceLimits, TYPES } from "./resource.ts";
+import { type Resource, TYPES } from "./resource.ts";
 
 export type Facts = Readonly<Record<string, string | number | boolean | readonly string[]>>;
 

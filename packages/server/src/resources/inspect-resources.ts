@@ -1,13 +1,14 @@
 import { lstat, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { escapeControls } from "@rask/resource-formats";
+import type { ResourceLimits } from "../limits.ts";
 import { type Facts, withDefaults } from "./content.ts";
 import { unreadable } from "./folder/file-bytes.ts";
 import { type ResourceFolder, sourceOf } from "./folder/option.ts";
 import { type FolderReading, type FolderSource, readFolder } from "./folder/reading.ts";
 import { asRefusal, type ResourceError, type ResourceProblem } from "./resource-error.ts";
 import { normalName } from "./resource-name.ts";
-import { type ResourceLimits, type ResourceTypeName, typeName } from "./resource.ts";
+import { type ResourceTypeName, typeName } from "./resource.ts";
 
 export interface InspectedResource {
   /** Its path, which starts with the path that was given. */

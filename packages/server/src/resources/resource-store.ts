@@ -1,17 +1,11 @@
 import type { FormatLimits } from "@rask/resource-formats";
+import type { ResourceLimits } from "../limits.ts";
 import { ChangeLog } from "./change-log.ts";
 import { Compressor } from "./compression.ts";
 import { withDefaults } from "./content.ts";
 import { refusal, type ResourceError } from "./resource-error.ts";
 import { idCollision, normalName } from "./resource-name.ts";
-import {
-  byDependency,
-  idsNeededBy,
-  type Offer,
-  type Resource,
-  type ResourceLimits,
-  sameResource,
-} from "./resource.ts";
+import { byDependency, idsNeededBy, type Offer, type Resource, sameResource } from "./resource.ts";
 import { runTimeResource, type SetResourceOptions } from "./run-time-resource.ts";
 
 /** The resources that a server offers. Connected players are told of every change. */
@@ -40,7 +34,7 @@ export class ResourceShelf implements ResourceStore {
   readonly #limits: FormatLimits;
   readonly #byName = new Map<string, Resource>();
   readonly #byId = new Map<number, Offer>();
-  readonly #listeners: ChangeListener[] = [];
+  readonly #listeners: Set<ChangeListener> = new Set();
 
   constructor(limits: Partial<ResourceLimits> = {}) {
     this.#limits = withDefaults(limits, {});
@@ -67,8 +61,9 @@ export class ResourceShelf implements ResourceStore {
   }
 
   /** A replacement is one call, unless the id changed: then the old resource is removed first. */
-  onChange(listener: ChangeListener): void {
-    this.#listeners.push(listener);
+  onChange(listener: ChangeListener): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
   }
 
   set(name: string, bytes: Uint8Array, options: SetResourceOptions = {}): Resource {

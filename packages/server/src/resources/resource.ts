@@ -1,5 +1,3 @@
-import type { FormatLimits } from "@rask/resource-formats";
-
 export interface Resource {
   readonly id: number;
   /** The protocol's number: 2 texture, 3 character, 4 sound, 256 animation, 257 file. */
@@ -27,15 +25,6 @@ export interface Offer {
   /** A client that has a character's first page and atlas under these ids needs only the rest. */
   readonly split?: { readonly partIds: readonly number[]; readonly rest: HashedBytes };
 }
-
-export interface FolderLimits {
-  /** Files and subfolders in the resource folder. Default 20,000 if every file is served. */
-  readonly maxFolderFiles: number;
-  /** Of all those files together. Default 1 GiB if every file is served. */
-  readonly maxFolderBytes: number;
-}
-
-export type ResourceLimits = FormatLimits & Partial<FolderLimits>;
 
 /** Each type comes after those that it can refer to. */
 export const TYPES = { texture: 2, sound: 4, file: 257, character: 3, animation: 256 } as const;

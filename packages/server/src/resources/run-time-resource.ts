@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Character, readAnimation, readCharacter } from "@rask/resource-formats";
+import type { ResourceLimits } from "../limits.ts";
 import {
   animationContent,
   characterContent,
@@ -13,7 +14,6 @@ import { checkName, ID_RULE, idFromName, isId, normalName, resolveName } from ".
 import {
   idsNeededBy,
   type Resource,
-  type ResourceLimits,
   type ResourceTypeName,
   TYPE_NAMES,
   typeName,

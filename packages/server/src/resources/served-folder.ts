@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { escapeControls } from "@rask/resource-formats";
+import type { ResourceLimits } from "../limits.ts";
 import type { Log } from "../logger.ts";
 import type { FolderReading, FolderSource } from "./folder/reading.ts";
 import { readFolder } from "./folder/reading.ts";
 import { FolderWatch } from "./folder/watch.ts";
 import { badResources, type ResourceError } from "./resource-error.ts";
 import type { Changes, ResourceShelf } from "./resource-store.ts";
-import { type ResourceLimits, sameResource } from "./resource.ts";
+import { sameResource } from "./resource.ts";
 
 /** Keeps a shelf in step with a folder. Only a file that changes overrides what game code has set. */
 export class ServedFolder {

@@ -1,61 +1,72 @@
-import { checkNotice, Emitter, RaskError, type RoomMetadata } from "@rask/connection/internal";
+import { RaskError, type RoomMetadata } from "@rask/connection";
+import { checkNotice, Emitter, publicFace } from "@rask/connection/internal-server";
 import {
+  Audience,
   type EncodedEvent,
   encodeEvent,
-  EntityRecord,
   type Fields,
-  GameError,
-  PLAYER_TYPE,
   World,
-} from "@rask/replication/internal";
-import type { Context } from "../context.ts";
+} from "@rask/replication/internal-server";
 import type { RoomRecord } from "../directory/room-directory.ts";
 import { checkInteger } from "../limits.ts";
 import { checkMetadata } from "./metadata.ts";
+import { ROOM_MEMBERS } from "./public-members.ts";
 import { interestOf } from "./room-interest.ts";
 import { RoomTimers } from "./room-timers.ts";
 import type { Player, Room, RoomInterest, RoomNotices, StateCheck } from "./room.ts";
-import { type Occupant, Seat } from "./seat.ts";
+import { type Occupant, Seat, type SeatParts, type SeatRoom } from "./seat.ts";
 
 const NOTICES = "tick join leave away back close";
 
-/** A running room. Game code sees it through the narrower `Room`. */
-export class LiveRoom implements Room {
+/** A running room. */
+export class LiveRoom implements Room, SeatRoom {
   readonly name: string;
-  readonly players: Map<number, Seat> = new Map();
+  readonly seats: Map<number, Seat> = new Map();
+  /** The seats and the room as game code holds them. */
+  readonly players: Map<number, Player> = new Map();
+  readonly face: Room;
   readonly world: World;
-  readonly report = (error: unknown): void => this.#context.report(error, "Game code threw.", this);
+  readonly audience: Audience;
+  readonly report = (error: unknown): void =>
+    this.#parts.reporter.error(error, "Game code threw.", this.face);
   readonly notices: Emitter<RoomNotices> = new Emitter(this.report);
   readonly events: Emitter<Record<string, [Fields, Player]>> = new Emitter(this.report);
-  tick: number = 0;
   isOpen: boolean = true;
   stateCheck: StateCheck | undefined;
-  readonly #context: Context;
+  readonly #parts: SeatParts;
   /** Called when the room's record has changed or the room has closed. */
   readonly #changed: (room: LiveRoom) => void;
   readonly #timers: RoomTimers = new RoomTimers(this.report);
   readonly #historyTicks: number;
+  #tick: number = 0;
+  #isCommitting: boolean = false;
   #settings: Pick<RoomRecord, "metadata" | "capacity" | "locked" | "hidden">;
 
   constructor(
-    context: Context,
+    parts: SeatParts,
     name: string,
     metadata: RoomMetadata,
     changed: (room: LiveRoom) => void,
   ) {
-    const { schema, limits, tickRate, roomCapacity } = context;
+    const { schema, limits, tickRate, roomCapacity } = parts.settings;
     this.name = name;
-    this.#context = context;
+    this.#parts = parts;
     this.#changed = changed;
     this.#settings = { metadata, capacity: roomCapacity, locked: false, hidden: false };
     const historyTicks = (this.#historyTicks = schema.input
       ? (limits.rewindMs * tickRate) / 1000
       : 0);
     this.world = new World(schema, { maxEntities: limits.maxEntities, historyTicks });
+    this.audience = new Audience(this.world);
+    this.face = publicFace<Room>(this, ROOM_MEMBERS);
+  }
+
+  get tick(): number {
+    return this.#tick;
   }
 
   get record(): RoomRecord {
-    return { ...this.#settings, name: this.name, players: this.players.size };
+    return { ...this.#settings, name: this.name, players: this.seats.size };
   }
 
   get state(): Fields {
@@ -101,7 +112,7 @@ export class LiveRoom implements Room {
   on: Room["on"] = (name, listener) => this.notices.on(checkNotice(name, NOTICES), listener);
 
   onEvent(name: string, listener: (event: never, player: Player) => unknown): () => void {
-    this.#context.schema.event(name);
+    this.#parts.settings.schema.event(name);
     return this.events.on(name, listener as (event: Fields, player: Player) => unknown);
   }
 
@@ -118,27 +129,27 @@ export class LiveRoom implements Room {
   }
 
   despawn(entity: object): void {
-    this.world.despawn(this.#recordOf(entity));
+    this.world.despawn(this.world.recordOf(entity));
   }
 
   teleport(entity: object): void {
-    this.#recordOf(entity).teleport();
+    this.world.recordOf(entity).teleport();
   }
 
   setPriority(entity: object, priority: number): void {
     if (!Number.isFinite(priority) || priority <= 0) {
       throw new RaskError("BAD_CALL", "A priority must be a number above 0.");
     }
-    this.#recordOf(entity).priority = priority;
+    this.world.recordOf(entity).priority = priority;
   }
 
   setInterest(interest: RoomInterest | undefined): void {
-    this.world.setInterest(interest && interestOf(this, interest));
+    this.audience.setInterest(interest && interestOf(this, interest));
   }
 
   broadcast(name: string, event: unknown, options?: { except?: Player }): void {
     const encoded = this.encode(name, event);
-    for (const seat of this.players.values()) if (seat !== options?.except) seat.queue(encoded);
+    for (const seat of this.seats.values()) if (seat.face !== options?.except) seat.queue(encoded);
   }
 
   checkState(check: StateCheck | undefined): void {
@@ -146,15 +157,18 @@ export class LiveRoom implements Room {
   }
 
   rewind<E extends object>(player: Player, entities: Iterable<E>): E[] {
-    if (!this.#context.schema.input) {
+    if (!this.#parts.settings.schema.input) {
       throw new RaskError(
         "BAD_CALL",
         "rewind needs a game with `input`, which says what was seen.",
       );
     }
-    const claimed = (player as Seat).inputs?.viewTick ?? this.tick;
+    const claimed = this.seats.get(player.id)?.inputs?.viewTick ?? this.tick;
     const tick = Math.max(claimed, this.tick - this.#historyTicks);
-    return Array.from(entities, (entity) => this.world.rewind(this.#recordOf(entity), tick) as E);
+    return Array.from(
+      entities,
+      (entity) => this.world.rewind(this.world.recordOf(entity), tick) as E,
+    );
   }
 
   close(reason: string = "The room was closed."): void {
@@ -162,47 +176,54 @@ export class LiveRoom implements Room {
   }
 
   encode(name: string, event: unknown): EncodedEvent {
-    const { schema, limits } = this.#context;
+    const { schema, limits } = this.#parts.settings;
     return encodeEvent(schema, name, event, limits.maxMessageBytes);
   }
 
   seatOf(secret: string): Seat | undefined {
-    return [...this.players.values()].find((seat) => !seat.plain && seat.key.fits(secret));
+    return [...this.seats.values()].find((seat) => !seat.plain && seat.key.fits(secret));
   }
 
   /** Makes a seat, or throws why not. `admit` must follow at once. */
   reserve(occupant: Occupant): Seat {
     if (!this.isOpen) throw new RaskError("ROOM_CLOSED", "The room has closed.");
     if (this.locked) throw new RaskError("ROOM_LOCKED", "The room is locked.");
-    if (this.players.size >= this.capacity) {
+    if (this.seats.size >= this.capacity) {
       throw new RaskError("ROOM_FULL", `The room is at its roomCapacity (${this.capacity}).`);
     }
-    return new Seat(this.#context, this, occupant);
+    return new Seat(this.#parts, this, occupant);
   }
 
   admit(seat: Seat): void {
-    this.players.set(seat.id, seat);
+    this.seats.set(seat.id, seat);
+    this.players.set(seat.id, seat.face);
     this.#changed(this);
-    this.#context.logger.debug({ room: this.name, player: seat.id }, "A player joined.");
-    this.notices.emit("join", seat);
+    this.#parts.reporter.logger.debug({ room: this.name, player: seat.id }, "A player joined.");
+    this.notices.emit("join", seat.face);
   }
 
   remove(seat: Seat, { code }: RaskError): void {
+    this.seats.delete(seat.id);
     this.players.delete(seat.id);
-    this.#context.logger.debug({ room: this.name, player: seat.id, code }, "A player left.");
-    this.notices.emit("leave", seat, code);
+    this.#parts.reporter.logger.debug({ room: this.name, player: seat.id, code }, "A player left.");
+    this.notices.emit("leave", seat.face, code);
     for (const record of [...this.world.ownedBy(seat.id)]) this.world.despawn(record);
-    if (this.players.size === 0) this.close();
+    if (this.seats.size === 0) this.close();
     else if (this.isOpen) this.#changed(this);
+  }
+
+  /** The server's own decision, so the players still get what game code did up to now. */
+  evict(seats: readonly Seat[], error: RaskError): void {
+    // All get the same last frame, before any `leave` listener or despawn changes the world.
+    if (seats.some(({ session }) => session?.drain)) this.#commit();
+    for (const seat of seats) seat.closeWhenSent(error);
+    for (const seat of seats) seat.vacate(error);
   }
 
   end(error: RaskError): void {
     if (!this.isOpen) return;
     this.isOpen = false;
-    // All get the same last world, before any `leave` listener or despawn changes it.
-    const seats = [...this.players.values()];
-    for (const seat of seats) seat.sendAway(error);
-    for (const seat of seats) seat.vacate(error);
+    this.evict([...this.seats.values()], error);
     this.notices.emit("close");
     this.#timers.clear();
     this.#changed(this);
@@ -210,15 +231,15 @@ export class LiveRoom implements Room {
 
   /** One fixed step, then the sending. */
   step(send: boolean): void {
-    const { tickRate, clock } = this.#context;
-    this.#timers.run((++this.tick * 1000) / tickRate);
+    const { tickRate } = this.#parts.settings;
+    this.#timers.run((++this.#tick * 1000) / tickRate);
     if (this.isOpen) this.notices.emit("tick", 1 / tickRate);
-    if (send && this.isOpen) this.world.commit(this.tick);
+    if (send && this.isOpen) this.#commit();
 
     // Nobody leaves until all are served: game code would change the frame that is being sent.
     const failures: [Seat, unknown][] = [];
-    const nowMs = clock.now();
-    for (const seat of this.players.values()) {
+    const nowMs = this.#parts.clock.now();
+    for (const seat of this.seats.values()) {
       try {
         seat.flush(nowMs, send);
       } catch (error) {
@@ -233,9 +254,12 @@ export class LiveRoom implements Room {
     if (this.isOpen) this.#changed(this);
   }
 
-  #recordOf(entity: object): EntityRecord {
-    const record = EntityRecord.of(entity);
-    if (record?.isIn(this.world) && record.shape.index > PLAYER_TYPE) return record;
-    throw new GameError("UNKNOWN_ENTITY", "That is not an entity which this room has spawned.");
+  /** Closes the world's frame and hands it to the views. */
+  #commit(): void {
+    // An interest is game code, and may kick a player, whose last packets then use this frame.
+    if (this.#isCommitting) return;
+    this.#isCommitting = true;
+    this.audience.publish(this.world.commit(this.#tick));
+    this.#isCommitting = false;
   }
 }

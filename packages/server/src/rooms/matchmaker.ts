@@ -1,10 +1,18 @@
 import { randomBytes } from "node:crypto";
-import { guarded, RaskError, type RoomListing, type RoomMetadata } from "@rask/connection/internal";
-import type { Context } from "../context.ts";
-import type { RoomPlace, RoomRecord } from "../directory/room-directory.ts";
-import { LiveRoom } from "./live-room.ts";
+import { type Clock, RaskError, type RoomListing, type RoomMetadata } from "@rask/connection";
+import type { RoomDirectory, RoomPlace, RoomRecord } from "../directory/room-directory.ts";
+import type { LiveRoom } from "./live-room.ts";
 import { matches } from "./metadata.ts";
-import { Ticker } from "./ticker.ts";
+import { type OpenRooms, shuttingDown } from "./open-rooms.ts";
+
+export interface MatchmakerParts {
+  readonly rooms: OpenRooms;
+  readonly directory: RoomDirectory;
+  readonly clock: Clock;
+  /** The directory may know of rooms that are not here. */
+  readonly isCluster: boolean;
+  readonly roomCapacity: number;
+}
 
 export interface Redirect {
   readonly url: string;
@@ -27,37 +35,23 @@ const MAX_LISTED_ROOMS = 1000;
 const PROMISE_MS = 2000;
 
 export const isGeneratedName = (name: string): boolean => /^~[\w-]{12}$/.test(name);
-export const shuttingDown = (): RaskError =>
-  new RaskError("SHUTDOWN", "The server is shutting down.");
 
-/** This server's rooms, and the choice of a room for each client. */
-export class Lobby {
-  readonly rooms: Map<string, LiveRoom> = new Map();
-  draining: boolean = false;
-  readonly #context: Context;
-  readonly #ticker: Ticker;
+/** Chooses a room for each client, here or on another server. */
+export class Matchmaker {
+  readonly #parts: MatchmakerParts;
   readonly #promised: Map<string, RoomRecord & RoomPlace & { untilMs: number }> = new Map();
   /** Requests for any seat wait their turn, or each of a burst would open a room of its own. */
   #turn: Promise<unknown> = Promise.resolve();
   #arrivals: number = 0;
   /** The last listing, while requests that came before it still wait. It is new enough for them. */
   #listing: { upTo: number; rooms: Promise<(RoomRecord & RoomPlace)[]> } | undefined;
-  readonly #whenEmpty: (() => void)[] = [];
 
-  constructor(context: Context) {
-    this.#context = context;
-    this.#ticker = new Ticker(context, (send) => {
-      for (const room of this.rooms.values()) room.step(send);
-    });
+  constructor(parts: MatchmakerParts) {
+    this.#parts = parts;
   }
 
-  open(): Promise<void> {
-    const { directory, logger } = this.#context;
-    return directory.open({
-      rooms: () => [...this.rooms.values()].map((room) => this.#recordOf(room)),
-      displaced: (name) => this.rooms.get(name)?.close("Another server has taken over the room."),
-      error: (err) => logger.warn({ err }, "The room directory failed."),
-    });
+  roomHere(name: string): LiveRoom | undefined {
+    return this.#parts.rooms.byName.get(name);
   }
 
   /** Seats the client here, or returns where it must go. */
@@ -75,66 +69,52 @@ export class Lobby {
 
   /** Where a room that is not here lives. */
   async find(room: string): Promise<Redirect | undefined> {
-    const place = await this.#ask(this.#context.directory.find(room));
+    const place = await this.#ask(this.#parts.directory.find(room));
     return place?.url === undefined ? undefined : { url: place.url, room };
   }
 
   async list(match: RoomMetadata | undefined): Promise<RoomListing[]> {
-    const rooms = await this.#ask(this.#context.directory.list());
+    const rooms = await this.#ask(this.#parts.directory.list());
     return rooms
       .filter(({ hidden, metadata }) => !hidden && matches(metadata, match))
       .slice(0, MAX_LISTED_ROOMS);
   }
 
-  /** Takes no new rooms, and resolves when the last one has closed, at the latest in `graceMs`. */
-  drain(graceMs: number): Promise<void> {
-    const { directory, clock } = this.#context;
-    if (!this.draining) {
-      this.draining = true;
-      directory.drain();
-      for (const room of this.rooms.values()) this.#sync(room);
-    }
-    const endAll = (): void => this.rooms.forEach((room) => room.end(shuttingDown()));
-    if (graceMs === 0) endAll();
-    if (this.rooms.size === 0) return Promise.resolve();
-    return new Promise((resolve) => this.#whenEmpty.push(clock.schedule(graceMs, endAll), resolve));
-  }
-
   async #placeIn(name: string, request: SeatRequest): Promise<Redirect | undefined> {
-    const { directory } = this.#context;
-    if (!this.rooms.has(name) && request.isWaiting()) {
+    const { directory, rooms } = this.#parts;
+    if (!this.roomHere(name) && request.isWaiting()) {
       const { url } = await this.#ask(directory.claim(name)).catch((error: unknown) => {
-        throw this.draining ? shuttingDown() : error;
+        throw rooms.draining ? shuttingDown() : error;
       });
       if (url !== undefined) return { url, room: name };
     }
-    const running = this.rooms.get(name);
-    if (!request.isWaiting() || (!running && this.draining)) {
+    const running = this.roomHere(name);
+    if (!request.isWaiting() || (!running && rooms.draining)) {
       if (!running) directory.release(name);
       throw shuttingDown();
     }
 
-    const room = running ?? this.#openRoom(name, name.startsWith(UNNAMED) ? request.match : {});
+    const room = running ?? rooms.open(name, name.startsWith(UNNAMED) ? request.match : {});
     try {
       if (!matches(room.metadata, request.match)) {
         throw new RaskError("NO_MATCH", "No room has the metadata that was asked for.");
       }
       request.take(room);
     } finally {
-      if (room.players.size === 0) room.close();
+      if (room.seats.size === 0) room.close();
     }
     return undefined;
   }
 
   async #placeAnywhere(request: SeatRequest, arrival: number): Promise<Redirect | undefined> {
-    const { clock, roomCapacity, options } = this.#context;
+    const { clock, roomCapacity, isCluster } = this.#parts;
     if (this.#takeLocalSeat(request)) return undefined;
-    const listed = options.cluster ? await this.#listingFor(arrival) : [];
+    const listed = isCluster ? await this.#listingFor(arrival) : [];
     if (this.#takeLocalSeat(request)) return undefined;
 
     let room = this.#withPromised(listed).find((each) => each.url && hasSeat(each, request.match));
     if (!room) {
-      const name = UNNAMED + randomBytes(9).toString("base64url");
+      const name = this.#newName();
       const redirect = await this.#placeIn(name, request);
       if (!redirect) return undefined;
       const settings = { capacity: roomCapacity, locked: false, hidden: false };
@@ -149,7 +129,7 @@ export class Lobby {
   /** One listing serves a burst, or each request would wait for those of all before it. */
   #listingFor(arrival: number): Promise<(RoomRecord & RoomPlace)[]> {
     if (!this.#listing || this.#listing.upTo < arrival) {
-      this.#listing = { upTo: this.#arrivals, rooms: this.#ask(this.#context.directory.list()) };
+      this.#listing = { upTo: this.#arrivals, rooms: this.#ask(this.#parts.directory.list()) };
     }
     return this.#listing.rooms;
   }
@@ -158,7 +138,7 @@ export class Lobby {
     const rooms = new Map(listed.map((room) => [room.name, room]));
     for (const [name, promised] of this.#promised) {
       const room = rooms.get(name) ?? promised;
-      if (promised.untilMs < this.#context.clock.now()) this.#promised.delete(name);
+      if (promised.untilMs < this.#parts.clock.now()) this.#promised.delete(name);
       else rooms.set(name, { ...room, players: Math.max(room.players, promised.players) });
     }
     return [...rooms.values()];
@@ -167,43 +147,25 @@ export class Lobby {
   /** True if the request needs nothing more. */
   #takeLocalSeat(request: SeatRequest): boolean {
     if (!request.isWaiting()) return true;
-    if (this.draining) return false;
-    for (const room of this.rooms.values()) {
-      if (room.players.size >= room.capacity || !hasSeat(room.record, request.match)) continue;
+    const { rooms } = this.#parts;
+    if (rooms.draining) return false;
+    for (const room of rooms.byName.values()) {
+      if (room.seats.size >= room.capacity || !hasSeat(room.record, request.match)) continue;
       request.take(room);
       return true;
     }
     return false;
   }
 
-  #openRoom(name: string, metadata: RoomMetadata = {}): LiveRoom {
-    const { options, logger } = this.#context;
-    const room = new LiveRoom(this.#context, name, Object.freeze(metadata), () => this.#sync(room));
-    this.rooms.set(name, room);
-    this.#ticker.start();
-    logger.debug({ room: name }, "A room opened.");
-    if (options.onRoom) guarded(room.report, options.onRoom, room);
-    return room;
-  }
-
-  #sync(room: LiveRoom): void {
-    const { directory, logger } = this.#context;
-    // A room is published from its first player on, so its settings are never seen half made.
-    if (room.isOpen) {
-      if (room.players.size > 0) directory.publish(this.#recordOf(room));
-      return;
-    }
-    this.rooms.delete(room.name);
-    directory.release(room.name);
-    logger.debug({ room: room.name }, "A room closed.");
-    if (this.rooms.size > 0) return;
-    this.#ticker.stop();
-    for (const done of this.#whenEmpty.splice(0)) done();
-  }
-
-  /** Nobody is offered a room that is about to be closed. Its name still leads to it. */
-  #recordOf({ record }: LiveRoom): RoomRecord {
-    return this.draining ? { ...record, hidden: true } : record;
+  #newName(): string {
+    const { clock } = this.#parts;
+    const bytes = randomBytes(9);
+    return (
+      UNNAMED +
+      Buffer.from(clock.random ? bytes.map(() => 256 * clock.random!()) : bytes).toString(
+        "base64url",
+      )
+    );
   }
 
   async #ask<Answer>(question: Promise<Answer>): Promise<Answer> {

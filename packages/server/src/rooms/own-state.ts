@@ -1,20 +1,32 @@
-import { guarded, RaskError } from "@rask/connection/internal";
+import { RaskError } from "@rask/connection";
+import { guarded } from "@rask/connection/internal-server";
 import type { PlayerState } from "@rask/replication";
-import { type EntityRecord, PLAYER_TYPE, SEAT_TYPE, type Shape } from "@rask/replication/internal";
-import type { LiveRoom } from "./live-room.ts";
-import type { Player } from "./room.ts";
+import {
+  type EntityRecord,
+  PLAYER_TYPE,
+  SEAT_TYPE,
+  type Shape,
+  type World,
+} from "@rask/replication/internal-server";
+import type { Player, StateCheck } from "./room.ts";
+
+export interface StateRoom {
+  readonly world: World;
+  readonly stateCheck: StateCheck | undefined;
+  readonly report: (error: unknown) => void;
+}
 
 /** A player's two built-in entities: its seat, and its `x`, `y` and `status`. */
 export class OwnState {
   record: EntityRecord | undefined;
-  readonly #room: LiveRoom;
+  readonly #room: StateRoom;
   readonly #player: Player;
   readonly #seat: EntityRecord;
   readonly #shape: Shape;
   /** The correction that game code set, until a claim shows that the player has heard of it. */
   #awaited: number | undefined;
 
-  constructor(room: LiveRoom, player: Player) {
+  constructor(room: StateRoom, player: Player) {
     this.#room = room;
     this.#player = player;
     this.#seat = room.world.create(SEAT_TYPE, player.id, {}, player.id);

@@ -1,5 +1,5 @@
-import { backlogCostOf, TokenBucket } from "@rask/connection/internal";
-import type { EncodedEvent } from "@rask/replication/internal";
+import { backlogCostOf, TokenBucket } from "@rask/connection/internal-server";
+import type { EncodedEvent } from "@rask/replication/internal-server";
 import type { Limits } from "../limits.ts";
 
 /**
@@ -34,5 +34,22 @@ export class RelayBudget {
     for (const cost of this.#queued.values()) most = Math.max(most, cost);
     this.#bucket.tokens -= most;
     this.#queued.clear();
+  }
+}
+
+/** Charges what game code queues, while it handles a player's events, to that player. */
+export class RelayMeter {
+  #payer: RelayBudget | undefined;
+
+  charge(payer: RelayBudget, handleEvents: () => void): void {
+    this.#payer = payer;
+    handleEvents();
+    this.#payer = undefined;
+    payer.pay();
+  }
+
+  /** An event was queued for the player who has this budget. */
+  count(listener: RelayBudget, event: EncodedEvent): void {
+    if (this.#payer !== listener) this.#payer?.count(listener, event);
   }
 }

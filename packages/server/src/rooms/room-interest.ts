@@ -1,19 +1,28 @@
-import { guarded, RaskError } from "@rask/connection/internal";
+import { RaskError } from "@rask/connection";
+import { guarded } from "@rask/connection/internal-server";
 import {
   DistanceInterest,
+  type EntityRecord,
   FilterInterest,
   type Interest,
   PLAYER_TYPE,
-} from "@rask/replication/internal";
-import type { LiveRoom } from "./live-room.ts";
+  type World,
+} from "@rask/replication/internal-server";
 import type { Player, RoomInterest } from "./room.ts";
 
-/** Turns game code's interest into the world's. Where that code throws, the player sees nothing. */
-export function interestOf(room: LiveRoom, interest: RoomInterest): Interest {
+interface InterestRoom {
+  readonly world: World;
+  readonly players: ReadonlyMap<number, Player>;
+  readonly report: (error: unknown) => void;
+}
+
+/** Turns game code's interest into an audience's. Where that code throws, the player sees nothing. */
+export function interestOf(room: InterestRoom, interest: RoomInterest): Interest {
   const { world, players, report } = room;
   if (typeof interest === "function") {
     const sees = interest as (player: Player, type: string, entity: unknown) => boolean;
-    return new FilterInterest(world, (id, { shape, handle }) => {
+    return new FilterInterest(world, (id, entity) => {
+      const { shape, handle } = entity as EntityRecord;
       const type = shape.index === PLAYER_TYPE ? "$player" : shape.name;
       const player = players.get(id);
       const answer: unknown = player && guarded(report, sees, player, type, handle);

@@ -1,4 +1,5 @@
-import { guarded, RaskError } from "@rask/connection/internal";
+import { RaskError } from "@rask/connection";
+import { guarded } from "@rask/connection/internal-server";
 
 interface Timer {
   dueMs: number;

@@ -10,7 +10,7 @@ import type {
   PlayerState,
   StateOf,
 } from "@rask/replication";
-import type { Narrowing } from "@rask/replication/internal";
+import type { Narrowing } from "@rask/replication/internal-server";
 
 export interface Player<G extends Game = Game, User = unknown> {
   /** Unique in its room, and the same as `client.id`. */

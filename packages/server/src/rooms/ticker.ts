@@ -1,4 +1,10 @@
-import type { Context } from "../context.ts";
+import type { Clock } from "@rask/connection";
+import type { Counters } from "../stats.ts";
+
+interface Rates {
+  readonly tickRate: number;
+  readonly sendRate: number;
+}
 
 /** Ticks that are overdue by more than this are given up, so that a frozen process does not race. */
 const MAX_DEBT_MS = 1000;
@@ -7,7 +13,9 @@ const MAX_UNSENT_TICKS = 4;
 
 /** One timer for all rooms. Each tick has its own due time, so lateness does not add up. */
 export class Ticker {
-  readonly #context: Context;
+  readonly #rates: Rates;
+  readonly #clock: Clock;
+  readonly #counters: Counters;
   readonly #step: (send: boolean) => void;
   #cancel: (() => void) | undefined;
   #dueAt: number = 0;
@@ -15,15 +23,17 @@ export class Ticker {
   #sendCredit: number = 0;
   #unsentTicks: number = 0;
 
-  constructor(context: Context, step: (send: boolean) => void) {
-    this.#context = context;
+  constructor(rates: Rates, clock: Clock, counters: Counters, step: (send: boolean) => void) {
+    this.#rates = rates;
+    this.#clock = clock;
+    this.#counters = counters;
     this.#step = step;
   }
 
   start(): void {
     if (this.#cancel) return;
-    this.#dueAt = this.#context.clock.now();
-    this.#sendCredit = this.#context.tickRate - this.#context.sendRate;
+    this.#dueAt = this.#clock.now();
+    this.#sendCredit = this.#rates.tickRate - this.#rates.sendRate;
     this.#scheduleNext(this.#dueAt);
   }
 
@@ -33,16 +43,16 @@ export class Ticker {
   }
 
   #scheduleNext(nowMs: number): void {
-    const { clock, tickRate } = this.#context;
+    const { tickRate } = this.#rates;
     if (nowMs - this.#dueAt > MAX_DEBT_MS) this.#dueAt = nowMs;
     this.#dueAt += 1000 / tickRate;
     // One tick a turn, so that sockets are read between the ticks of a catch-up.
-    this.#cancel = clock.schedule(Math.max(0, this.#dueAt - nowMs), () => this.#tick());
+    this.#cancel = this.#clock.schedule(Math.max(0, this.#dueAt - nowMs), () => this.#tick());
   }
 
   #tick(): void {
-    const { clock, tickRate, sendRate, counters, frames } = this.#context;
-    const nowMs = clock.now();
+    const { tickRate, sendRate } = this.#rates;
+    const nowMs = this.#clock.now();
     this.#scheduleNext(nowMs);
     const isBehind = this.#dueAt <= nowMs && ++this.#unsentTicks < MAX_UNSENT_TICKS;
     this.#sendCredit += sendRate;
@@ -52,8 +62,7 @@ export class Ticker {
       this.#unsentTicks = 0;
     }
     this.#step(send);
-    frames.flush();
-    counters.ticks++;
-    counters.tickSeconds += (clock.now() - nowMs) / 1000;
+    this.#counters.ticks++;
+    this.#counters.tickSeconds += (this.#clock.now() - nowMs) / 1000;
   }
 }

@@ -1,36 +1,41 @@
 import { RaskError } from "@rask/connection";
-import type { Context } from "../context.ts";
-import { type Lobby, shuttingDown } from "../rooms/matchmaker.ts";
-import { Connection } from "../net/connection.ts";
+import { Connection, type ConnectionParts } from "../net/connection.ts";
 import { HandshakeCount } from "../net/handshake-count.ts";
-import { Handshake } from "./handshake.ts";
 import type { Arrival, Socket } from "../net/socket.ts";
+import { shuttingDown } from "../rooms/open-rooms.ts";
+import { Handshake, type HandshakeParts } from "./handshake.ts";
 
 /** Decides whether a new socket may even start its handshake. */
 export class Gateway {
   readonly connections: Set<Connection> = new Set();
-  readonly #context: Context;
-  readonly #lobby: Lobby;
+  readonly #connectionParts: ConnectionParts;
+  readonly #parts: HandshakeParts;
   readonly #handshakes: HandshakeCount;
   readonly #unfinished: Set<Handshake> = new Set();
+  #isClosed: boolean = false;
 
-  constructor(context: Context, lobby: Lobby) {
-    this.#context = context;
-    this.#lobby = lobby;
-    this.#handshakes = new HandshakeCount(context.limits.maxHandshakesPerAddress);
+  constructor(connectionParts: ConnectionParts, parts: HandshakeParts) {
+    this.#connectionParts = connectionParts;
+    this.#parts = parts;
+    this.#handshakes = new HandshakeCount(parts.settings.limits.maxHandshakesPerAddress);
   }
 
   accept(socket: Socket, arrival: Arrival): void {
-    const context = this.#context;
-    const connection = new Connection(context, socket, arrival.address, this.connections);
+    const { limits } = this.#parts.settings;
+    const connection = new Connection(
+      this.#connectionParts,
+      socket,
+      arrival.address,
+      this.connections,
+    );
     const refusal = this.#refusalOf(arrival);
     if (refusal) return connection.fail(refusal);
     const endCount = this.#handshakes.begin(arrival.address);
     if (!endCount) {
-      const limit = `maxHandshakesPerAddress (${context.limits.maxHandshakesPerAddress})`;
+      const limit = `maxHandshakesPerAddress (${limits.maxHandshakesPerAddress})`;
       return connection.fail(new RaskError("TOO_MANY_HANDSHAKES", `This address is at ${limit}.`));
     }
-    const handshake = new Handshake(context, this.#lobby, connection, arrival, () => {
+    const handshake = new Handshake(this.#parts, connection, arrival, () => {
       this.#unfinished.delete(handshake);
       endCount();
     });
@@ -39,13 +44,15 @@ export class Gateway {
   }
 
   close(): void {
+    this.#isClosed = true;
     for (const connection of this.connections) connection.fail(shuttingDown());
     for (const handshake of this.#unfinished) handshake.finish();
   }
 
   #refusalOf({ protocol, request }: Arrival): RaskError | undefined {
-    const { limits, origins, options } = this.#context;
+    const { limits, origins, plainClients } = this.#parts.settings;
     const { origin } = request.headers;
+    if (this.#isClosed) return shuttingDown();
     if (this.connections.size > limits.maxConnections) {
       const limit = `maxConnections (${limits.maxConnections})`;
       return new RaskError("SERVER_FULL", `The server is at ${limit}.`);
@@ -57,10 +64,7 @@ export class Gateway {
         "This page's origin is not among the server's origins.",
       );
     }
-    if (
-      protocol === "unknown" ||
-      (protocol === "plain" && !(options.plainClients ?? !options.game))
-    ) {
+    if (protocol === "unknown" || (protocol === "plain" && !plainClients)) {
       return new RaskError("UNSUPPORTED_PROTOCOL", "This server needs the subprotocol rask.1.");
     }
     return undefined;

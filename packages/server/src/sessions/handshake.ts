@@ -1,36 +1,50 @@
+import { type Clock, RaskError } from "@rask/connection";
 import {
   checkRoomName,
   closeReasonOf,
   HELLO,
   pathOfRoom,
   type Payload,
-  RaskError,
   REDIRECT,
   ROOMS,
   TO_JOIN,
   TO_LIST,
   TO_RESTART,
-} from "@rask/connection/internal";
+  type Wire,
+} from "@rask/connection/internal-server";
 import { BitReader, type Message } from "@rask/protocol-codec";
 import type { PlayerState } from "@rask/replication";
-import type { Context } from "../context.ts";
-import type { LiveRoom } from "../rooms/live-room.ts";
-import { isGeneratedName, type Lobby, type Redirect } from "../rooms/matchmaker.ts";
-import { parseMatch } from "../rooms/metadata.ts";
-import { NativeSession } from "./native-session.ts";
-import { PlainSession, plainStateOf } from "./plain-session.ts";
 import type { Connection, Reader } from "../net/connection.ts";
 import type { Arrival } from "../net/socket.ts";
+import type { ServerOptions } from "../options.ts";
+import type { Reporter } from "../reporter.ts";
+import type { LiveRoom } from "../rooms/live-room.ts";
+import { isGeneratedName, type Matchmaker, type Redirect } from "../rooms/matchmaker.ts";
+import { parseMatch } from "../rooms/metadata.ts";
+import type { Seat } from "../rooms/seat.ts";
+import type { Session } from "../rooms/session.ts";
+import type { Settings } from "../settings.ts";
+import { plainStateOf } from "./plain-session.ts";
 
 type Hello = Payload<typeof HELLO>;
+
+export interface HandshakeParts {
+  readonly settings: Settings;
+  readonly clock: Clock;
+  readonly wire: Wire;
+  readonly reporter: Reporter;
+  readonly matchmaker: Matchmaker;
+  readonly authenticate: ServerOptions["authenticate"];
+  /** A plain client has no HELLO. */
+  openSession(connection: Connection, seat: Seat, hello: Hello | undefined): Session;
+}
 
 /** The most code points that Unicode's normal form turns into one. */
 const MAX_DECOMPOSITION = 4;
 
 /** Takes one connection from its first byte to a seat, a redirect, a listing or a refusal. */
 export class Handshake implements Reader {
-  readonly #context: Context;
-  readonly #lobby: Lobby;
+  readonly #parts: HandshakeParts;
   readonly #connection: Connection;
   readonly #arrival: Arrival;
   readonly #endCount: () => void;
@@ -41,21 +55,20 @@ export class Handshake implements Reader {
   #earlyState: PlayerState | undefined;
 
   constructor(
-    context: Context,
-    lobby: Lobby,
+    parts: HandshakeParts,
     connection: Connection,
     arrival: Arrival,
     endCount: () => void,
   ) {
-    this.#context = context;
-    this.#lobby = lobby;
+    this.#parts = parts;
     this.#connection = connection;
     this.#arrival = arrival;
     this.#endCount = endCount;
   }
 
   start(): void {
-    const { clock, limits } = this.#context;
+    const { clock, settings } = this.#parts;
+    const { limits } = settings;
     this.#connection.reader = this;
     this.#cancelTimeout = clock.schedule(limits.handshakeMs, () => {
       const message = `The client was not admitted within handshakeMs (${limits.handshakeMs}).`;
@@ -74,7 +87,7 @@ export class Handshake implements Reader {
       throw new RaskError("BAD_MESSAGE", "A client must send one HELLO and wait for the answer.");
     }
     this.#greeted = true;
-    const [hello] = this.#context.wire.unpack(HELLO, message.payload);
+    const [hello] = this.#parts.wire.unpack(HELLO, message.payload);
     if (hello.purpose > TO_LIST) {
       throw new RaskError("UNSUPPORTED_PROTOCOL", "This server does not know the HELLO's purpose.");
     }
@@ -97,7 +110,7 @@ export class Handshake implements Reader {
       .then((redirect) => redirect && this.#redirect(redirect))
       .catch((error: unknown) => {
         if (error instanceof RaskError) return this.#connection.fail(error);
-        this.#context.report(error, "A handshake failed.");
+        this.#parts.reporter.error(error, "A handshake failed.");
         this.#connection.fail(
           new RaskError("SERVER_ERROR", "The server could not admit the client."),
         );
@@ -105,7 +118,6 @@ export class Handshake implements Reader {
   }
 
   async #join(hello: Hello | undefined): Promise<Redirect | undefined> {
-    const context = this.#context;
     const connection = this.#connection;
     const name = this.#roomName();
     const match = parseMatch(hello?.match ?? "");
@@ -116,30 +128,28 @@ export class Handshake implements Reader {
     const take = (room: LiveRoom): void => {
       const seat = room.reserve({ user, params, plain: !hello });
       this.finish();
-      seat.session = hello
-        ? new NativeSession(context, connection, seat, hello)
-        : new PlainSession(context, connection, seat);
+      seat.session = this.#parts.openSession(connection, seat, hello);
       room.admit(seat);
       if (this.#earlyState) seat.own.receiveFields(this.#earlyState);
     };
-    return this.#lobby.place({ name, match, take, isWaiting: () => connection.isOpen });
+    return this.#parts.matchmaker.place({ name, match, take, isWaiting: () => connection.isOpen });
   }
 
   /** The secret is the credential. A login token may have expired during the game. */
   async #resume(hello: Hello): Promise<Redirect | undefined> {
     this.#checkGame(hello);
-    const room = this.#lobby.rooms.get(hello.room);
+    const room = this.#parts.matchmaker.roomHere(hello.room);
     const seat = room?.seatOf(hello.secret);
     if (seat) {
       const restart = hello.purpose === TO_RESTART;
       seat.key.turn(hello.secret, hello.attempt, restart);
       this.finish();
-      seat.resume(restart, () => {
-        return new NativeSession(this.#context, this.#connection, seat, hello);
-      });
+      seat.resume(restart, () => this.#parts.openSession(this.#connection, seat, hello));
       return undefined;
     }
-    const redirect = room ? undefined : await this.#lobby.find(this.#checkName(hello.room));
+    const redirect = room
+      ? undefined
+      : await this.#parts.matchmaker.find(this.#checkName(hello.room));
     if (redirect) return redirect;
     throw new RaskError("SEAT_GONE", room ? "The seat was not kept." : "The game is gone.");
   }
@@ -147,19 +157,18 @@ export class Handshake implements Reader {
   async #list(hello: Hello): Promise<undefined> {
     const match = parseMatch(hello.match);
     await this.#authenticate(hello.token, undefined);
-    const rooms = (await this.#lobby.list(match)).map((room) => ({
+    const rooms = (await this.#parts.matchmaker.list(match)).map((room) => ({
       ...room,
       locked: +room.locked,
       metadata: JSON.stringify(room.metadata),
     }));
-    this.#connection.socket.send(this.#context.wire.pack(ROOMS, rooms));
+    this.#connection.socket.send(this.#parts.wire.pack(ROOMS, rooms));
     this.#connection.fail(new RaskError("CLOSED", "The list is complete."));
   }
 
   #redirect(redirect: Redirect): void {
     const { socket } = this.#connection;
-    if (this.#arrival.protocol === "native")
-      socket.send(this.#context.wire.pack(REDIRECT, redirect));
+    if (this.#arrival.protocol === "native") socket.send(this.#parts.wire.pack(REDIRECT, redirect));
     const address = pathOfRoom(redirect.url, redirect.room);
     // A shortened name would be another room, so one that does not fit is left out whole.
     const reason = closeReasonOf(address) === address ? address : redirect.url;
@@ -167,12 +176,12 @@ export class Handshake implements Reader {
   }
 
   async #authenticate(token: string | undefined, room: string | undefined): Promise<unknown> {
-    const { options, logger } = this.#context;
-    if (!options.authenticate) return undefined;
+    const { authenticate, reporter } = this.#parts;
+    if (!authenticate) return undefined;
     const { request, address } = this.#arrival;
     this.#authenticating = true;
     try {
-      const user = await options.authenticate({
+      const user = await authenticate({
         token: token || undefined,
         room,
         request,
@@ -181,7 +190,10 @@ export class Handshake implements Reader {
       if (user !== undefined && user !== null && user !== false) return user;
     } catch (error) {
       // The error's message and fields may quote the token.
-      logger.warn({ address, error: error instanceof Error && error.name }, "authenticate threw.");
+      reporter.logger.warn(
+        { address, error: error instanceof Error && error.name },
+        "authenticate threw.",
+      );
     } finally {
       this.#authenticating = false;
       if (!this.#connection.isOpen) this.finish();
@@ -190,7 +202,7 @@ export class Handshake implements Reader {
   }
 
   #checkGame({ fingerprint }: Hello): void {
-    if (fingerprint === this.#context.schema.fingerprint) return;
+    if (fingerprint === this.#parts.settings.schema.fingerprint) return;
     const advice = "Give both the same `game`, or reload the page.";
     throw new RaskError(
       "GAME_MISMATCH",
@@ -199,7 +211,7 @@ export class Handshake implements Reader {
   }
 
   #paramsOf(hello: Hello | undefined): Record<string, unknown> {
-    const { params } = this.#context.schema;
+    const { params } = this.#parts.settings.schema;
     if (!hello) return params.toFields(params.store({}, false));
     try {
       const reader = new BitReader(hello.params);
@@ -224,7 +236,7 @@ export class Handshake implements Reader {
 
   #checkName(name: string): string {
     if (isGeneratedName(name)) return name;
-    const { maxRoomNameLength } = this.#context.limits;
+    const { maxRoomNameLength } = this.#parts.settings.limits;
     // Normalizing a long run of accents takes quadratic time. What is cut here stays too long.
     const cut = [...name].slice(0, MAX_DECOMPOSITION * maxRoomNameLength + 1).join("");
     return checkRoomName(cut, maxRoomNameLength);

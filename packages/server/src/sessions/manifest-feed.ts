@@ -6,7 +6,7 @@ import {
   MANIFEST,
   type Payload,
   type Wire,
-} from "@rask/connection/internal";
+} from "@rask/connection/internal-server";
 import type { ResourceShelf } from "../resources/resource-store.ts";
 import type { Offer, Resource } from "../resources/resource.ts";
 

@@ -1,85 +1,108 @@
 import {
+  type Clock,
+  type CreateLinkDetector,
+  type DatagramTransport,
+  type LaneName,
+  RaskError,
+} from "@rask/connection";
+import {
+  type Capabilities,
   COPY,
   CREDIT,
+  EventSection,
   type Extension,
+  type Fragment,
   HELLO,
   isTracked,
   knownExtensions,
   LANE,
-  type LaneName,
+  LaneSwitch,
   Link,
-  type LinkHost,
   type Payload,
   PIECE,
-  RaskError,
   REQUEST,
   WELCOME,
-} from "@rask/connection/internal";
-import type { BitReader, BitWriter, Message } from "@rask/protocol-codec";
-import { decodeEvent, readUplink, type Uplink, type ViewReceipt } from "@rask/replication/internal";
-import type { Context } from "../context.ts";
+  type Wire,
+} from "@rask/connection/internal-server";
+import type { Message } from "@rask/protocol-codec";
+import { decodeEvent, type Uplink } from "@rask/replication/internal-server";
 import type { Connection, Reader } from "../net/connection.ts";
-import type { Resource } from "../resources/resource.ts";
+import type { ResourceShelf } from "../resources/resource-store.ts";
 import type { Seat } from "../rooms/seat.ts";
-import { ResourceFeed } from "./resource-feed.ts";
 import type { Session } from "../rooms/session.ts";
+import type { Settings } from "../settings.ts";
+import type { Counters } from "../stats.ts";
+import { ResourceFeed } from "./resource-feed.ts";
+import { chooseFormat } from "./state-formats.ts";
+import { StateSection } from "./state-section.ts";
 
-/** Joins a native client's link to its seat. */
-export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Uplink> {
-  readonly #context: Context;
+type Hello = Payload<typeof HELLO>;
+type Contents = [state: Uplink | undefined, events: readonly Fragment[]];
+
+export interface NativeParts {
+  readonly settings: Settings;
+  readonly clock: Clock;
+  readonly wire: Wire;
+  readonly counters: Counters;
+  readonly resources: ResourceShelf;
+  readonly createDetector: CreateLinkDetector;
+  readonly datagrams: DatagramTransport | undefined;
+}
+
+/** Joins a native client's connection to its seat. */
+export class NativeSession implements Session, Reader {
+  readonly #parts: NativeParts;
   readonly #connection: Connection;
   readonly #seat: Seat;
-  readonly #link: Link<ViewReceipt, Uplink>;
+  readonly #lanes: LaneSwitch;
+  readonly #link: Link<Contents>;
   readonly #feed: ResourceFeed;
   #cancelCopy: (() => void) | undefined;
 
-  constructor(context: Context, connection: Connection, seat: Seat, hello: Payload<typeof HELLO>) {
-    const { wire, limits, tickRate, sendRate, clock, createLossDetector } = context;
-    const { sender, receiver, stats, room } = seat;
-    const datagrams = hello.knows.includes(LANE.extOpcode) ? context.options.datagrams : undefined;
-    this.#context = context;
+  constructor(parts: NativeParts, connection: Connection, seat: Seat, hello: Hello) {
+    const { settings, clock, wire, createDetector } = parts;
+    const { limits, schema } = settings;
+    const { view, stats } = seat;
+    const [format, capabilities] = chooseFormat(wire, hello.capabilities);
+    this.#parts = parts;
     this.#connection = connection;
     this.#seat = seat;
-    this.#link = new Link(
+    this.#lanes = new LaneSwitch({
+      wire,
+      clock,
+      stats,
+      transport: hello.knows.includes(LANE.extOpcode) ? parts.datagrams : undefined,
+      opens: false,
+      socket: connection.socket,
+      receive: (datagram) => connection.message(datagram, true),
+    });
+    this.#link = new Link<Contents>(
       {
         wire,
-        createLossDetector,
-        clock,
-        datagrams,
-        opensLanes: false,
-        sendsCopies: hello.knows.includes(COPY),
-        sender,
-        receiver,
+        createDetector,
         stats,
-        tickMs: 1000 / tickRate,
-        sendIntervalMs: 1000 / sendRate,
+        lanes: this.#lanes,
+        send: (packet) => this.#send(packet),
+        sendsCopies: hello.knows.includes(COPY),
+        tickMs: 1000 / settings.tickRate,
+        sendIntervalMs: 1000 / settings.sendRate,
         silenceMs: limits.silenceMs,
         ackWindow: limits.ackWindow,
         maxSendBytesPerSecond: limits.maxSendBytesPerSecond,
       },
-      this,
+      [
+        new StateSection(view, seat.room.audience.encoderOf(format), schema),
+        new EventSection(seat.sender, (refs, lossy) => view.knows(refs, lossy)),
+      ],
+      clock.now(),
     );
     connection.reader = this;
-
-    receiver.resume(receiver.received);
-    const welcome = {
-      ...limits,
-      knows: knownExtensions(!!context.options.datagrams),
-      player: seat.id,
-      room: room.name,
-      secret: seat.key.secret,
-      received: receiver.received,
-      firstFragment: sender.resume(hello.received),
-      tick: room.tick,
-      tickRate,
-      sendRate,
-    };
-    connection.socket.send(wire.pack(WELCOME, welcome));
-    this.#feed = new ResourceFeed(context, connection, hello);
+    this.#welcome(hello, capabilities);
+    this.#feed = new ResourceFeed(parts, connection, hello);
   }
 
   get lane(): LaneName {
-    return this.#link.lane;
+    return this.#lanes.lane;
   }
 
   flush(nowMs: number, withData: boolean): void {
@@ -89,51 +112,35 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
     this.#cancelCopy?.();
     this.#cancelCopy =
       copyAt < Infinity
-        ? this.#context.clock.schedule(copyAt - nowMs, () => this.#sendCopy())
+        ? this.#parts.clock.schedule(copyAt - nowMs, () => this.#sendCopy())
         : undefined;
   }
 
-  resourceChanged(resource: Resource, removed: boolean): void {
-    this.#feed.changed(resource, removed);
-  }
-
   drain(): void {
-    // What game code has changed since the last tick, such as the winner, goes out too.
-    const { world, tick } = this.#seat.room;
-    world.commit(tick);
-    this.#link.drain(this.#context.clock.now());
+    this.#link.drain(this.#parts.clock.now());
   }
 
   close(error: RaskError): void {
     this.#connection.reader = undefined;
     this.#connection.fail(error);
     this.#link.close();
+    this.#feed.close();
     this.#cancelCopy?.();
   }
-
-  #sendCopy(): void {
-    try {
-      this.#link.sendCopy(this.#context.clock.now());
-    } catch (error) {
-      this.#seat.sendFailed(error);
-    }
-  }
-
-  // What the connection calls.
 
   receive(message: Message, onLane: boolean, nowMs: number): void {
     if (message.opcode !== 255 || (onLane && !isTracked(message.extOpcode))) {
       throw new RaskError("BAD_MESSAGE", "A native client sends its state in tracked packets.");
     }
-    const { wire } = this.#context;
+    const { wire } = this.#parts;
     const { extOpcode, payload } = message;
     if (isTracked(extOpcode)) {
       // A packet that is not read is never acknowledged, so its client sends the content again.
-      if (this.#link.isAcknowledgement(message) || !this.#seat.relayBudget.isSpent(nowMs)) {
-        this.#link.receive(message, onLane, nowMs);
-      }
+      if (!this.#link.isAcknowledgement(message) && this.#seat.relayBudget.isSpent(nowMs)) return;
+      const contents = this.#link.receive(message, onLane, nowMs);
+      if (contents) this.#deliver(contents);
     } else if (extOpcode === LANE.extOpcode) {
-      this.#link.receive(message, onLane, nowMs);
+      this.#lanes.handle(payload, nowMs);
     } else if (extOpcode === CREDIT.extOpcode) {
       this.#feed.grant(wire.unpack(CREDIT, payload)[0]);
     } else if (extOpcode === REQUEST.extOpcode) {
@@ -153,53 +160,49 @@ export class NativeSession implements Session, Reader, LinkHost<ViewReceipt, Upl
     this.#seat.fail(error);
   }
 
-  // What the link calls.
-
-  send(message: Extension): void {
-    this.#connection.socket.send(message);
+  #welcome(hello: Hello, capabilities: Capabilities): void {
+    const { settings, wire, datagrams } = this.#parts;
+    const { id, key, room, sender, receiver } = this.#seat;
+    receiver.resume(receiver.received);
+    const welcome = {
+      ...settings.limits,
+      knows: knownExtensions(!!datagrams),
+      player: id,
+      room: room.name,
+      secret: key.secret,
+      received: receiver.received,
+      firstFragment: sender.resume(hello.received),
+      tick: room.tick,
+      tickRate: settings.tickRate,
+      sendRate: settings.sendRate,
+      capabilities,
+    };
+    this.#connection.socket.send(wire.pack(WELCOME, welcome));
   }
 
-  sentPacket(datagramBytes: number): void {
-    this.#context.counters.bytesSent += datagramBytes;
-    // On trial, the answer comes on both lanes.
-    this.#connection.expectAnswers(2);
-  }
-
-  receiveDatagram(bytes: Uint8Array): void {
-    this.#connection.message(bytes, true);
-  }
-
-  plan(budgetBytes: number): void {
-    this.#seat.view.plan(budgetBytes);
-  }
-
-  hasState(): boolean {
-    return this.#seat.view.pending;
-  }
-
-  writeState(writer: BitWriter, limitBits: number, lossy: boolean): ViewReceipt {
-    return this.#seat.view.write(writer, limitBits, lossy);
-  }
-
-  settleState(receipt: ViewReceipt, arrived: boolean): void {
-    this.#seat.view.settle(receipt, arrived);
-  }
-
-  peerKnows(refs: readonly number[], lossy: boolean): boolean {
-    return this.#seat.view.knows(refs, lossy);
-  }
-
-  readState(reader: BitReader): Uplink {
-    return readUplink(reader, this.#context.schema);
-  }
-
-  deliver(uplink: Uplink | undefined, encoded: readonly Uint8Array[]): void {
+  #deliver([uplink, fragments]: Contents): void {
     const seat = this.#seat;
-    const events = encoded.map((bytes) => decodeEvent(this.#context.schema, bytes));
+    const { schema } = this.#parts.settings;
+    const events = seat.receiver.accept(fragments).map((bytes) => decodeEvent(schema, bytes));
     if (uplink) {
       for (const input of uplink.inputs) seat.inputs!.add(input);
       if (uplink.state) seat.own.receiveClaim(uplink.state, uplink.corrections);
     }
     if (events.length > 0) seat.speak(events);
+  }
+
+  #send(packet: Extension): void {
+    // On trial, the answer comes on both lanes.
+    this.#connection.expectAnswers(2);
+    const datagramBytes = this.#lanes.send(packet);
+    this.#parts.counters.bytesSent += datagramBytes;
+  }
+
+  #sendCopy(): void {
+    try {
+      this.#link.sendCopy(this.#parts.clock.now());
+    } catch (error) {
+      this.#seat.sendFailed(error);
+    }
   }
 }

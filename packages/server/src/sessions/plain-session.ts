@@ -1,12 +1,15 @@
-import { type LaneName, PROBES_BEFORE_BLAME, RaskError } from "@rask/connection/internal";
+import { type Clock, type LaneName, RaskError } from "@rask/connection";
+import { PROBES_BEFORE_BLAME } from "@rask/connection/internal-server";
 import type { Message } from "@rask/protocol-codec";
 import type { PlayerState } from "@rask/replication";
-import type { EntityRecord } from "@rask/replication/internal";
-import type { Context } from "../context.ts";
+import type { EntityRecord } from "@rask/replication/internal-server";
 import type { Connection, Reader } from "../net/connection.ts";
+import type { ResourceShelf } from "../resources/resource-store.ts";
 import { type Resource, TYPES } from "../resources/resource.ts";
 import type { Seat } from "../rooms/seat.ts";
 import type { Session } from "../rooms/session.ts";
+import type { Settings } from "../settings.ts";
+import type { PlainMessages } from "./plain-messages.ts";
 
 const PUSHED_TYPES: readonly number[] = [TYPES.texture, TYPES.character, TYPES.sound];
 /**
@@ -15,6 +18,13 @@ const PUSHED_TYPES: readonly number[] = [TYPES.texture, TYPES.character, TYPES.s
  */
 const PART_BYTES = 16 * 1024;
 const PING_MS = 2000;
+
+export interface PlainParts {
+  readonly settings: Settings;
+  readonly clock: Clock;
+  readonly resources: ResourceShelf;
+  readonly messages: PlainMessages;
+}
 
 export function plainStateOf(message: Message): PlayerState {
   if (message.opcode !== 128) {
@@ -27,10 +37,11 @@ export function plainStateOf(message: Message): PlayerState {
 /** Serves a client that knows only opcodes 10, 11 and 128. */
 export class PlainSession implements Session, Reader {
   readonly lane: LaneName = "websocket";
-  readonly #context: Context;
+  readonly #parts: PlainParts;
   readonly #connection: Connection;
   readonly #seat: Seat;
   readonly #unsent: Map<number, Resource> = new Map();
+  readonly #stopListening: () => void;
   #pushing: boolean = false;
   #bytesSincePing: number = 0;
   #shown: EntityRecord | undefined;
@@ -39,17 +50,18 @@ export class PlainSession implements Session, Reader {
   #pingedAt: number;
   #pings: number = 0;
 
-  constructor(context: Context, connection: Connection, seat: Seat) {
-    this.#context = context;
+  constructor(parts: PlainParts, connection: Connection, seat: Seat) {
+    this.#parts = parts;
     this.#connection = connection;
     this.#seat = seat;
-    this.#heardAt = this.#pingedAt = context.clock.now();
+    this.#heardAt = this.#pingedAt = parts.clock.now();
     connection.reader = this;
-    for (const resource of context.resources) this.resourceChanged(resource, false);
+    for (const resource of parts.resources) this.#resourceChanged(resource, false);
+    this.#stopListening = parts.resources.onChange((...change) => this.#resourceChanged(...change));
   }
 
   flush(nowMs: number, withData: boolean): void {
-    const { silenceMs } = this.#context.limits;
+    const { silenceMs } = this.#parts.settings.limits;
     if (nowMs - this.#heardAt > silenceMs && this.#pings >= PROBES_BEFORE_BLAME) {
       throw new RaskError("TIMEOUT", `No ping was answered within silenceMs (${silenceMs}).`);
     }
@@ -58,14 +70,14 @@ export class PlainSession implements Session, Reader {
       this.#pings++;
       this.#ping();
       // The view only decides what this client may see. Nothing is sent from its queue.
-      this.#seat.view.plan(0);
+      this.#seat.view.sweep();
     }
     this.#connection.checkBacklog(this.#pushing ? PART_BYTES : 0);
     if (withData && !this.#pushing && this.#connection.socket.bufferedBytes === 0)
       this.#showOther();
   }
 
-  resourceChanged(resource: Resource, removed: boolean): void {
+  #resourceChanged(resource: Resource, removed: boolean): void {
     this.#unsent.delete(resource.id);
     if (!removed && PUSHED_TYPES.includes(resource.type)) this.#unsent.set(resource.id, resource);
     if (!this.#pushing) this.#pushNext();
@@ -74,6 +86,7 @@ export class PlainSession implements Session, Reader {
   close(error: RaskError): void {
     this.#connection.reader = undefined;
     this.#connection.fail(error);
+    this.#stopListening();
   }
 
   receive(message: Message): void {
@@ -91,9 +104,9 @@ export class PlainSession implements Session, Reader {
 
   #showOther(): void {
     const seat = this.#seat;
-    const [first, second] = seat.room.players.values();
+    const [first, second] = seat.room.seats.values();
     const record = (first === seat ? second : first)?.own.record;
-    if (!record || seat.view.watches.get(record)?.phase !== "seen") return;
+    if (!record || !seat.view.sees(record)) return;
     if (record === this.#shown && record.lastChangedIn === this.#shownFrame) return;
     this.#shown = record;
     this.#shownFrame = record.lastChangedIn;
@@ -105,14 +118,14 @@ export class PlainSession implements Session, Reader {
     this.#pushing = !!resource;
     if (!resource) return;
     this.#unsent.delete(resource.id);
-    this.#pushFrom(this.#context.plainMessages.of(resource), 0);
+    this.#pushFrom(this.#parts.messages.of(resource), 0);
   }
 
   #pushFrom(message: Uint8Array, offset: number): void {
     const end = offset + PART_BYTES;
     const last = end >= message.length;
     const part = message.subarray(offset, end);
-    this.#connection.socket.sendPart(part, last, () => {
+    this.#connection.socket.frames!.sendPart(part, last, () => {
       if ((this.#bytesSincePing += part.length) >= PART_BYTES) this.#ping();
       if (last) this.#pushNext();
       else this.#pushFrom(message, end);
@@ -121,7 +134,7 @@ export class PlainSession implements Session, Reader {
 
   #ping(): void {
     this.#bytesSincePing = 0;
-    this.#connection.expectAnswers(1);
-    this.#connection.socket.ping();
+    this.#connection.expectAnswers(1, this.#parts.resources.size);
+    this.#connection.socket.frames!.ping();
   }
 }

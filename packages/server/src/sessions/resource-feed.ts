@@ -1,3 +1,4 @@
+import type { Clock } from "@rask/connection";
 import {
   CATALOG,
   DEFLATED,
@@ -7,15 +8,22 @@ import {
   type Payload,
   PIECE,
   type REQUEST,
-} from "@rask/connection/internal";
-import type { Context } from "../context.ts";
+  type Wire,
+} from "@rask/connection/internal-server";
 import type { Connection } from "../net/connection.ts";
+import type { ResourceShelf } from "../resources/resource-store.ts";
 import { type HashedBytes, type Resource, sameHash } from "../resources/resource.ts";
 import { CatalogFeed, manifestOf } from "./manifest-feed.ts";
 import { PieceSize } from "./piece-size.ts";
 
 /** How far news of a change may go past the credit. */
 const OVERDRAFT_BYTES = 4096;
+
+export interface FeedParts {
+  readonly resources: ResourceShelf;
+  readonly wire: Wire;
+  readonly clock: Clock;
+}
 
 interface Download {
   readonly source: HashedBytes;
@@ -27,21 +35,23 @@ interface Download {
 export class ResourceFeed {
   /** The bytes of the piece or manifest that the socket holds. */
   bytesUnderWay: number = 0;
-  readonly #context: Context;
+  readonly #parts: FeedParts;
   readonly #connection: Connection;
   readonly #catalog: CatalogFeed | undefined;
   readonly #inflates: boolean;
   /** By id, oldest request first. */
   readonly #wanted: Map<number, Download> = new Map();
   readonly #pieceSize: PieceSize = new PieceSize();
+  readonly #stopListening: () => void;
   #credit: number = 0;
   #sentBytes: number = 0;
   #awaited: Promise<void> | undefined;
 
-  constructor(context: Context, connection: Connection, hello: Payload<typeof HELLO>) {
-    const { resources, wire } = context;
-    this.#context = context;
+  constructor(parts: FeedParts, connection: Connection, hello: Payload<typeof HELLO>) {
+    const { resources, wire } = parts;
+    this.#parts = parts;
     this.#connection = connection;
+    this.#stopListening = resources.onChange((...change) => this.#changed(...change));
     this.#inflates = hello.knows.includes(DEFLATED.extOpcode);
     if (hello.knows.includes(CATALOG.extOpcode)) {
       this.#catalog = new CatalogFeed(resources, wire, hello.capabilities);
@@ -51,13 +61,17 @@ export class ResourceFeed {
     }
   }
 
-  changed(resource: Resource, removed: boolean): void {
+  close(): void {
+    this.#stopListening();
+  }
+
+  #changed(resource: Resource, removed: boolean): void {
     const { id } = resource;
     // A client does not ask again for the same bytes, as when only a resource's type has changed.
     const hash = this.#wanted.get(id)?.source.hash;
     if (hash && !this.#sourceOf(id, hash)) this.#wanted.delete(id);
     if (this.#catalog) return this.#announce(this.#catalog);
-    const { wire } = this.#context;
+    const { wire } = this.#parts;
     this.#connection.socket.send(manifestOf(wire, removed ? [] : [resource], removed ? [id] : []));
   }
 
@@ -87,14 +101,14 @@ export class ResourceFeed {
   }
 
   #sourceOf(id: number, hash: Uint8Array): HashedBytes | undefined {
-    const offer = this.#context.resources.offerOf(id);
+    const offer = this.#parts.resources.offerOf(id);
     return [offer?.resource, offer?.split?.rest].find((one) => one && sameHash(one.hash, hash));
   }
 
   #pump(): void {
     const credit = this.#credit - this.#sentBytes;
     if (credit <= 0 || this.bytesUnderWay > 0 || !this.#connection.isOpen) return;
-    const nowMs = this.#context.clock.now();
+    const nowMs = this.#parts.clock.now();
     const allowed = Math.min(credit, this.#pieceSize.at(nowMs));
     if (this.#catalog?.hasNews) {
       const part = this.#catalog.next(allowed);
@@ -110,30 +124,28 @@ export class ResourceFeed {
       if (download.offset >= all.length) this.#wanted.delete(id);
       if (bytes.length === 0) continue;
       const fields = { id, offset, length: all.length };
-      const head = this.#context.wire.pack(deflated ? DEFLATED : PIECE, fields);
-      const payload = this.#context.scratch(head.payload.length + bytes.length);
-      payload.set(head.payload);
-      payload.set(bytes, head.payload.length);
+      const piece = this.#parts.wire.packBefore(deflated ? DEFLATED : PIECE, fields, bytes);
       this.#count(bytes.length);
-      return this.#sendAlone({ ...head, payload });
+      return this.#sendAlone(piece);
     }
   }
 
   #deflated(data: Uint8Array): Uint8Array | undefined | Promise<void> {
-    return this.#inflates ? this.#context.resources.compressor.deflated(data) : undefined;
+    return this.#inflates ? this.#parts.resources.compressor.deflated(data) : undefined;
   }
 
   #pumpAfter(compressing: Promise<void>): void {
     if (compressing === this.#awaited) return;
     this.#awaited = compressing;
-    this.#context.clock.waitFor?.(compressing);
+    this.#parts.clock.waitFor?.(compressing);
     void compressing.then(() => this.#pump());
   }
 
   #count(bytes: number): void {
     this.#sentBytes += bytes;
     this.#pieceSize.sent(bytes);
-    this.#connection.expectAnswers(1);
+    // Small resources can all be under way at once, and each is answered.
+    this.#connection.expectAnswers(1, this.#parts.resources.size);
   }
 
   /** Nothing more is sent until this has left, so a client that does not read holds one piece. */

@@ -1,6 +1,6 @@
+import type { ResourceLimits } from "../../limits.ts";
 import { withDefaults } from "../content.ts";
 import { refusal, type ResourceError } from "../resource-error.ts";
-import type { ResourceLimits } from "../resource.ts";
 import { CheckThread } from "./check-thread.ts";
 import { readWhole } from "./checks.ts";
 import { FolderContents } from "./contents.ts";

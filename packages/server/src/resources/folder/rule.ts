@@ -1,4 +1,4 @@
-import type { FolderLimits } from "../resource.ts";
+import type { FolderLimits } from "../../limits.ts";
 import type { ResourceMaker, Role } from "./resource-maker.ts";
 
 /** Which of a folder's files are served, and as what. */

@@ -1,5 +1,5 @@
+import type { FolderLimits } from "../../limits.ts";
 import { refusal, type ResourceError } from "../resource-error.ts";
-import type { FolderLimits } from "../resource.ts";
 import type { FolderFile } from "./file-bytes.ts";
 
 /** Stops the listing of a folder that is far too large, before any file of it is read. */

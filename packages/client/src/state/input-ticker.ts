@@ -1,0 +1,50 @@
+import type { Clock } from "@rask/connection";
+import { Alarm } from "../net/alarm.ts";
+
+/** For each spare input at the server, a tick is this much longer. */
+const NUDGE = 0.015;
+const MAX_NUDGE = 0.5;
+/** Ticks that are later than this, as in a hidden tab, are left out. */
+const MAX_DEBT_MS = 250;
+
+export interface TickListener {
+  /** How many more inputs wait at the server than it needs. */
+  surplus(): number;
+  isListening(): boolean;
+  tick(seconds: number): void;
+}
+
+/** Says when to make an input, at a pace that leaves the server one to spare. */
+export class InputTicker {
+  readonly #clock: Clock;
+  readonly #tickRate: number;
+  readonly #listener: TickListener;
+  readonly #alarm: Alarm;
+  #dueAt: number = -Infinity;
+
+  constructor(clock: Clock, tickRate: number, listener: TickListener) {
+    this.#clock = clock;
+    this.#tickRate = tickRate;
+    this.#listener = listener;
+    this.#alarm = new Alarm(clock, () => this.#tick());
+  }
+
+  /** It runs for as long as it is listened to. */
+  start(): void {
+    this.#alarm.by(0);
+  }
+
+  stop(): void {
+    this.#alarm.stop();
+  }
+
+  #tick(): void {
+    const listener = this.#listener;
+    if (!listener.isListening()) return;
+    const nowMs = this.#clock.now();
+    const nudge = Math.min(MAX_NUDGE, NUDGE * listener.surplus());
+    if (nowMs - this.#dueAt > MAX_DEBT_MS) this.#dueAt = nowMs;
+    this.#alarm.by((this.#dueAt += ((1 + nudge) * 1000) / this.#tickRate));
+    listener.tick(1 / this.#tickRate);
+  }
+}

@@ -1,0 +1,45 @@
+import type { BitReader, BitWriter } from "@rask/protocol-codec";
+import type { Section, Sending } from "../link/section.ts";
+import type { EventSender, QueuedFragment } from "./event-sender.ts";
+import { type Fragment, readFragments } from "./fragment.ts";
+
+/** Whether the peer will have these entities before an event that is sent now. */
+type PeerKnows = (refs: readonly number[], lossy: boolean) => boolean;
+
+/** The events in one link's packets. Give what it reads to an `EventReceiver`. */
+export class EventSection implements Section<readonly Fragment[], QueuedFragment[]> {
+  readonly #sender: EventSender;
+  readonly #gate: (refs: readonly number[]) => boolean;
+  #lossy: boolean = false;
+
+  constructor(sender: EventSender, peerKnows: PeerKnows = () => true) {
+    this.#sender = sender;
+    this.#gate = (refs) => refs.length === 0 || peerKnows(refs, this.#lossy);
+  }
+
+  plan(_: number, nowMs: number): void {
+    this.#sender.expire(nowMs);
+  }
+
+  hasData({ lossy, isLast }: Sending): boolean {
+    this.#lossy = lossy;
+    return this.#sender.hasReady(this.#gate, isLast);
+  }
+
+  write(writer: BitWriter, limitBits: number, sending: Sending): QueuedFragment[] | undefined {
+    this.#lossy = sending.lossy;
+    return this.#sender.write(writer, limitBits, this.#gate, sending.isLast);
+  }
+
+  settle(fragments: QueuedFragment[], arrived: boolean): void {
+    this.#sender.settle(fragments, arrived);
+  }
+
+  beforeLast(): void {
+    this.#sender.resume(0);
+  }
+
+  read(reader: BitReader): readonly Fragment[] {
+    return readFragments(reader);
+  }
+}

@@ -1,0 +1,4 @@
+// What @rask/server is built from. It pins this package's version exactly.
+export * from "./both-ends.ts";
+export { backlogCostOf } from "./events/event-sender.ts";
+export { PROBES_BEFORE_BLAME } from "./link/prober.ts";

@@ -1,0 +1,104 @@
+import type { LossDetectorOptions } from "@rask/loss-detector";
+import type { CreateLinkDetector, LinkDetector } from "./link-detector.ts";
+import type { Receipts } from "./packet-body.ts";
+
+/** A tracked packet that was sent. */
+export interface Flight {
+  /** Counted from 1. */
+  readonly index: number;
+  readonly sentAt: number;
+  /** The bytes sent on this link up to the packet's end. */
+  readonly endByte: number;
+  readonly receipts: Receipts | undefined;
+  /** The packet that was sent after it. */
+  next: Flight | undefined;
+  isSettled: boolean;
+  /** A copy went after it, so its verdict does not tell what the path loses. The copy's does. */
+  isCopied: boolean;
+}
+
+const PEER = 0;
+
+/** A loss detector as one link sees it: one peer, and one verdict for each packet. */
+export class PacketTracker {
+  readonly headerBytes: number;
+  readonly #detector: LinkDetector<Flight>;
+  readonly #onVerdict: (flight: Flight, arrived: boolean) => void;
+  #oldestUnsettled: Flight | undefined;
+  #newest: Flight | undefined;
+
+  constructor(
+    create: CreateLinkDetector,
+    options: Omit<LossDetectorOptions, "maxPeerCount">,
+    onVerdict: (flight: Flight, arrived: boolean) => void,
+  ) {
+    this.#onVerdict = onVerdict;
+    this.#detector = create<Flight>(
+      {
+        onPacketAcked: (_, flight) => this.#settle(flight, true),
+        onPacketLost: (_, flight) => this.#settle(flight, false),
+      },
+      { maxPeerCount: 1, ...options },
+    );
+    this.#detector.addPeer(PEER);
+    this.headerBytes = this.#detector.headerBytes;
+  }
+
+  /** When a packet next times out, or an answer falls due. */
+  get wakeAt(): number {
+    return this.#detector.nextTimeoutMs() ?? Infinity;
+  }
+
+  get needsAck(): boolean {
+    return this.#detector.needsAck(PEER);
+  }
+
+  setTime(nowMs: number): void {
+    this.#detector.update(nowMs);
+  }
+
+  /** Reports what the packet acknowledges. False if it is not the newest, and must be dropped. */
+  read(packet: Uint8Array): boolean {
+    return this.#detector.readHeaderOfPeerId(PEER, packet);
+  }
+
+  /** Fills in the header of a packet that needs no verdict. */
+  stamp(payload: Uint8Array): void {
+    this.#detector.addHeaderForPeerId(PEER, payload);
+  }
+
+  /** Fills in the header. False if the detector is full, and will give no verdict. */
+  track(payload: Uint8Array, flight: Flight): boolean {
+    if (this.#newest) this.#newest.next = flight;
+    this.#newest = flight;
+    this.#oldestUnsettled ??= flight;
+    const sequence = this.#detector.addHeaderForPeerId(PEER, payload);
+    return this.#detector.enqueueData(PEER, sequence, flight);
+  }
+
+  reportLosses(): void {
+    this.#detector.executeLostPackets();
+  }
+
+  /** Reports all that is in flight as lost. What the detector says of it later is ignored. */
+  giveUp(): void {
+    this.reportLosses();
+    while (this.#oldestUnsettled) this.#settle(this.#oldestUnsettled, false);
+  }
+
+  pathChanged(): void {
+    this.#detector.resetRoundTrip?.(PEER);
+  }
+
+  close(): void {
+    this.#detector.removePeer(PEER);
+    this.giveUp();
+  }
+
+  #settle(flight: Flight, arrived: boolean): void {
+    if (flight.isSettled) return;
+    flight.isSettled = true;
+    while (this.#oldestUnsettled?.isSettled) this.#oldestUnsettled = this.#oldestUnsettled.next;
+    this.#onVerdict(flight, arrived);
+  }
+}

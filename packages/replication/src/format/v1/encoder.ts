@@ -1,0 +1,77 @@
+import type { BitWriter } from "@rask/protocol-codec";
+import type { Schema } from "../../definition/schema.ts";
+import type { ReadonlyEntity } from "../../world/frame.ts";
+import type { InputNews } from "../downlink.ts";
+import type { SharedUpdates } from "../shared-updates.ts";
+import type { StateEncoder, StateFormat } from "../state-format.ts";
+import { EncodedEntities } from "./encoded-entities.ts";
+import { EncodedUpdates } from "./encoded-updates.ts";
+import { FRAMING_BITS, NAME, writeId, writeInputNews } from "./layout.ts";
+
+export const v1Encoding: StateFormat<StateEncoder> = {
+  name: NAME,
+  create: (schema) => new Encoder(schema),
+};
+
+/** Builds each packet from copies of bits that are encoded once a frame. Only ids are written anew. */
+class Encoder implements StateEncoder {
+  readonly #entities: EncodedEntities;
+  readonly #updates: EncodedUpdates;
+  #writer!: BitWriter;
+  #limitBits: number = 0;
+  /** Of the entity that was written last in this packet, or -1. */
+  #previousId: number = -1;
+
+  constructor(schema: Schema) {
+    this.#entities = new EncodedEntities(schema);
+    this.#updates = new EncodedUpdates(schema);
+  }
+
+  startFrame(): void {
+    this.#entities.clear();
+  }
+
+  bitsOf(updates: SharedUpdates): number {
+    return this.#updates.of(updates).bitLength;
+  }
+
+  begin(writer: BitWriter, limitBits: number, tick: number): void {
+    this.#writer = writer;
+    this.#limitBits = limitBits;
+    this.#previousId = -1;
+    writer.varUint(tick);
+  }
+
+  add(entity: ReadonlyEntity, mask: number): boolean {
+    const { start, bits } = this.#entities.placeOf(entity, mask);
+    if (this.#previousId >= 0 && bits > this.#roomBits) return false;
+    writeId(this.#writer, entity.id, Math.max(0, this.#previousId));
+    this.#writer.append(this.#entities.bits, start, bits);
+    this.#previousId = entity.id;
+    return true;
+  }
+
+  addShared(updates: SharedUpdates, player: number, from: number): number {
+    const { entities } = updates;
+    const encoded = this.#updates.of(updates);
+    while ((from = updates.nextFor(player, from)) < entities.length) {
+      const fitting = encoded.runEnd(player, from, this.#roomBits);
+      if (fitting === from && this.#previousId >= 0) break;
+      const end = Math.max(fitting, from + 1);
+      writeId(this.#writer, entities[from]!.id, Math.max(0, this.#previousId));
+      encoded.copy(this.#writer, from, end);
+      this.#previousId = entities[end - 1]!.id;
+      from = end;
+    }
+    return from;
+  }
+
+  end(input: InputNews | undefined): void {
+    this.#writer.bool(false);
+    if (input) writeInputNews(this.#writer, input);
+  }
+
+  get #roomBits(): number {
+    return this.#limitBits - this.#writer.bitLength - FRAMING_BITS;
+  }
+}

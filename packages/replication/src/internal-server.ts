@@ -1,0 +1,15 @@
+// What @rask/server is built from. It pins this package's version exactly.
+export type { Narrowing } from "./definition/game.ts";
+export { PLAYER_TYPE, Schema, SEAT_TYPE } from "./definition/schema.ts";
+export type { Fields, Shape } from "./definition/shape.ts";
+export { decodeEvent, type DecodedEvent, encodeEvent, type EncodedEvent } from "./format/events.ts";
+export type { StateEncoder, StateFormat } from "./format/state-format.ts";
+export { readUplink, type Uplink } from "./format/uplink.ts";
+export { v1Encoding } from "./format/v1/encoder.ts";
+export { Audience } from "./send/audience.ts";
+export { DistanceInterest } from "./send/distance-interest.ts";
+export { InputBuffer } from "./send/input-buffer.ts";
+export { FilterInterest, type Interest } from "./send/interest.ts";
+export type { PeerView, ViewReceipt } from "./send/peer-view.ts";
+export type { EntityRecord } from "./world/entity-record.ts";
+export { World } from "./world/world.ts";

@@ -1,0 +1,112 @@
+import { PLAYER_TYPE } from "../definition/schema.ts";
+import { SharedUpdates } from "../format/shared-updates.ts";
+import type { StateEncoder, StateFormat } from "../format/state-format.ts";
+import type { Frame, ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
+import type { InputBuffer } from "./input-buffer.ts";
+import type { Interest } from "./interest.ts";
+import { PeerView, type ViewSource } from "./peer-view.ts";
+import { Sightings } from "./sightings.ts";
+
+/** The views of one world. It hands each frame's changes to those who see them. */
+export class Audience implements ViewSource {
+  readonly world: ReadonlyWorld;
+  readonly sightings: Sightings = new Sightings();
+  /** The newest. */
+  frame: Frame = { number: 0, tick: 0, changed: [] };
+  readonly #views: Set<PeerView> = new Set();
+  /** Those that have not had a frame yet. */
+  readonly #newViews: Set<PeerView> = new Set();
+  readonly #encoders: Map<StateFormat<StateEncoder>, StateEncoder> = new Map();
+  #interest: Interest | undefined;
+  #interestIsNew: boolean = false;
+
+  constructor(world: ReadonlyWorld) {
+    this.world = world;
+  }
+
+  /** The view fills with the next frame. */
+  add(player: number, inputs?: InputBuffer): PeerView {
+    const view = new PeerView(this, player, inputs);
+    this.#views.add(view);
+    this.#newViews.add(view);
+    return view;
+  }
+
+  remove(view: PeerView): void {
+    this.#views.delete(view);
+    this.#newViews.delete(view);
+    for (const entity of view.shown()) view.show(entity, false);
+  }
+
+  /** All sessions of a format share one, and so what it has encoded. */
+  encoderOf(format: StateFormat<StateEncoder>): StateEncoder {
+    if (!this.#encoders.has(format)) this.#encoders.set(format, format.create(this.world.schema));
+    return this.#encoders.get(format)!;
+  }
+
+  /** Without an interest, every peer sees everything. */
+  setInterest(interest: Interest | undefined): void {
+    this.#interest = interest;
+    this.#interestIsNew = true;
+  }
+
+  /** Must get every frame. Its cost follows what changed. Write the views' packets right after it. */
+  publish(frame: Frame): void {
+    const interest = this.#interest;
+    const interestIsNew = this.#interestIsNew;
+    this.#interestIsNew = false;
+    this.frame = frame;
+    for (const encoder of this.#encoders.values()) encoder.startFrame();
+
+    const updates = new SharedUpdates();
+    const offer = interest || interestIsNew ? undefined : updates;
+    let takers = 0;
+    for (const view of this.#views) if (view.offerShared(offer)) takers++;
+    for (const entity of frame.changed) {
+      if (entity.alive) this.#queueChange(entity, updates, takers);
+      else this.#hideFromAll(entity);
+    }
+    this.#applyInterest(interest, interestIsNew);
+  }
+
+  #queueChange(entity: ReadonlyEntity, updates: SharedUpdates, takers: number): void {
+    const { number } = this.frame;
+    const isWhole = entity.wholeSince === number;
+    const isShared = !isWhole && takers > 0;
+    const servesOwner = isShared && updates.add(entity, entity.changedSince(number - 1));
+    if (servesOwner && takers === this.#views.size) return;
+    for (const acks of this.sightings.of(entity)) {
+      const { viewer } = acks;
+      const isServed =
+        isShared && viewer.takesShared && (servesOwner || viewer.player !== entity.owner);
+      if (!isServed) viewer.enqueue(acks);
+    }
+    if (isWhole && isAlwaysShown(entity, this.#interest)) {
+      for (const view of this.#views) view.show(entity, true);
+    }
+  }
+
+  #hideFromAll(entity: ReadonlyEntity): void {
+    const sightings = this.sightings.of(entity);
+    while (sightings.length > 0) sightings.at(-1)!.viewer.show(entity, false);
+  }
+
+  /** An interest is game code, and may set another, which then starts with the next frame. */
+  #applyInterest(interest: Interest | undefined, isNew: boolean): void {
+    const { records } = this.world;
+    const { changed } = this.frame;
+    if (!interest && !isNew && this.#newViews.size === 0) return;
+    interest?.prepare?.(isNew ? records : changed);
+    for (const view of this.#views) {
+      const fromScratch = this.#newViews.delete(view) || isNew;
+      if (fromScratch) {
+        for (const entity of records) if (isAlwaysShown(entity, interest)) view.show(entity, true);
+      }
+      interest?.update(view, changed, fromScratch);
+    }
+  }
+}
+
+function isAlwaysShown({ shape }: ReadonlyEntity, interest: Interest | undefined): boolean {
+  return !interest || shape.index < PLAYER_TYPE;
+}

@@ -1,0 +1,21 @@
+import {
+  type Capabilities,
+  FIRST_STATE_FORMAT,
+  STATE_FORMATS,
+  type Wire,
+} from "@rask/connection/internal-server";
+import { type StateEncoder, type StateFormat, v1Encoding } from "@rask/replication/internal-server";
+
+type Format = StateFormat<StateEncoder>;
+
+/** The best comes first. */
+const FORMATS: readonly Format[] = [v1Encoding];
+
+/** The format for a client whose HELLO has these capabilities, and those that tell it so. */
+export function chooseFormat(wire: Wire, offered: Capabilities): [Format, Capabilities] {
+  const offer = offered.get(STATE_FORMATS.name);
+  if (!offer) return [v1Encoding, new Map()];
+  const names = [...wire.unpack(STATE_FORMATS, offer)[0], FIRST_STATE_FORMAT];
+  const format = FORMATS.find(({ name }) => names.includes(name))!;
+  return [format, new Map([[STATE_FORMATS.name, wire.bytesOf(STATE_FORMATS, [format.name])]])];
+}
