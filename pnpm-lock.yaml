@@ -286,6 +286,18 @@ importers:
         specifier: ^8.23.4
         version: 8.23.4
 
+  packages/testing:
+    dependencies:
+      '@rask/client':
+        specifier: workspace:^
+        version: link:../client
+      '@rask/netsim':
+        specifier: workspace:^
+        version: link:../netsim
+      '@rask/server':
+        specifier: workspace:^
+        version: link:../server
+
   packages/webrtc:
     dependencies:
       '@rask/connection':

@@ -13,6 +13,7 @@ const libraries = {
   replication: "packages/replication/src/index.ts",
   "resource-formats": "packages/resource-formats/src/index.ts",
   server: "packages/server/src/index.ts",
+  testing: "packages/testing/src/index.ts",
   "webrtc-client": "packages/webrtc/src/browser.ts",
   "webrtc-client-node": "packages/webrtc/src/client.ts",
   "webrtc-server": "packages/webrtc/src/server.ts",

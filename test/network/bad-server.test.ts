@@ -1,19 +1,8 @@
 // What fuzzing has found, kept as cases of their own.
 import { CATALOG, WELCOME } from "@rask/connection/internal-client";
-import * as codec from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
-import { closeOf, coded, wire } from "./support.ts";
-
-/** A codec that reads one kind of message as if the server had sent other fields. */
-const rewriting = (control, change) => ({
-  ...codec,
-  decode(bytes) {
-    const message = codec.decode(bytes);
-    if (message.extOpcode !== control.extOpcode) return message;
-    return wire.pack(control, change(wire.unpack(control, message.payload)[0]));
-  },
-});
+import { closeOf, coded, rewriting } from "./support.ts";
 
 test.for([{ tickRate: 0 }, { tickRate: 2 ** 31 }, { sendRate: 0 }, { silenceMs: 0 }])(
   "a WELCOME with %j is refused",
@@ -26,7 +15,7 @@ test.for([{ tickRate: 0 }, { tickRate: 2 ** 31 }, { sendRate: 0 }, { silenceMs: 
 );
 
 test("a piece that is longer than its resource is refused as such", async () => {
-  const { join, resources, clock } = await virtualGame();
+  const { join, resources, advance } = await virtualGame();
   resources.set("level.bin", new Uint8Array(100));
   const lying = rewriting(CATALOG, (part) => ({
     ...part,
@@ -34,6 +23,6 @@ test("a piece that is longer than its resource is refused as such", async () => 
   }));
   const { client } = await join({ codec: lying });
   const closed = closeOf(client);
-  await expect.poll(() => clock.advanceAsync(100).then(() => client.status)).toBe("closed");
+  await expect.poll(() => advance(100).then(() => client.status)).toBe("closed");
   expect(await closed).toEqual(coded("BAD_MESSAGE", "piece"));
 });

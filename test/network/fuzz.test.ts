@@ -2,7 +2,7 @@
 import { createRandom } from "@rask/netsim";
 import * as codec from "@rask/protocol-codec";
 import { defineGame, field } from "@rask/replication";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
 import { mutator } from "./mutations.ts";
 import { counted, upTo } from "./support.ts";
@@ -74,6 +74,8 @@ function watchedClock(clock, spins) {
   let timers = 0;
   return {
     now: () => clock.now(),
+    random: clock.random,
+    waitFor: (work) => clock.waitFor(work),
     schedule(delayMs, callback) {
       if (++timers === 20_000) spins.push(new Error(`A client spins on ${delayMs} ms.`).stack);
       return clock.schedule(timers >= 20_000 ? delayMs + 100 : delayMs, callback);
@@ -91,12 +93,12 @@ test.for(Object.keys(DAMAGE).flatMap((sender) => SEEDS.map((seed) => [sender, se
   "whatever %s sends gives only coded errors and harms no room mate (seed %i)",
   async ([sender, seed]) => {
     const random = createRandom(seed);
-    // The jitter of a reconnect follows from the seed too.
-    const jitter = vi.spyOn(Math, "random").mockImplementation(createRandom(seed));
-    onTestFinished(() => jitter.mockRestore());
     const limits = { resumeMs: 1000, silenceMs: 2000 };
-    const world = await virtualGame({ game, onRoom, roomCapacity: 100, limits }, seed);
-    const { clock, hub, join, settle, until, errors } = world;
+    const world = await virtualGame(
+      { game, onRoom, roomCapacity: 100, limits, expectsErrors: true },
+      seed,
+    );
+    const { clock, advance, server, join, until, errors } = world;
     world.resources.set("level.bin", new Uint8Array(50_000));
     let heard;
     const mate = await join({ room: "r", listen: (client) => (heard = counted(client)) });
@@ -114,13 +116,13 @@ test.for(Object.keys(DAMAGE).flatMap((sender) => SEEDS.map((seed) => [sender, se
         listen: (client) => (play(client), client.on("error", (error) => reported.push(error))),
       }).catch((error) => void reported.push(error));
       if (!visit) continue;
-      const { client, route } = visit;
+      const { client, network } = visit;
       const loaded = client.loaded().catch((error) => reported.push(error));
       for (let step = 0; step < 10 && client.status !== "closed"; step++) {
-        await clock.advanceAsync(100);
-        if (step === 4 && at % 4 < 2) route.cut();
+        await advance(100);
+        if (step === 4 && at % 4 < 2) network.websocket.cut();
       }
-      await settle(Promise.all([client.close(), loaded]));
+      await until(Promise.all([client.close(), loaded]));
     }
 
     expect(spins[0]).toBeUndefined();
@@ -128,7 +130,7 @@ test.for(Object.keys(DAMAGE).flatMap((sender) => SEEDS.map((seed) => [sender, se
     expect(codes).toContain("BAD_MESSAGE");
     if (sender === "a client") expect(errors).toEqual([]);
     else errors.forEach(expectCoded);
-    await until(() => hub.stats().connections === 1 && mate.room.players.size === 1);
+    await until(() => server.stats().connections === 1 && mate.room.players.size === 1);
     await until(() => mate.client.entities.hero.size === 1);
     expect(mate.client.status).toBe("connected");
     expect(heard).toEqual(upTo(heard.length).map((n) => n + 1));

@@ -1,9 +1,9 @@
 // Damages real messages in ways that get past the first checks.
-import * as connection from "@rask/connection/internal";
+import * as connection from "@rask/connection/internal-client";
 import { decode, encode } from "@rask/protocol-codec";
 import { wire } from "./support.ts";
 
-const CONTROLS = Object.values(connection).filter((each) => each?.layout);
+const CONTROLS = Object.values(connection).filter((each) => each?.extOpcode);
 const NUMBERS = [0, 1, 2, 3, 255, 1024, 65_535, 2 ** 31, 2 ** 32, 2 ** 53 - 1];
 const TEXTS = ["", "__proto__", '{"__proto__":1}', "[]", "\0", "~aaaaaaaaaaaa", "é".repeat(5000)];
 /** The opcodes and the loss header. */
@@ -33,6 +33,7 @@ export function mutator(random, share) {
     if (typeof value === "number") return pick([...NUMBERS, Math.floor(value / 2)]);
     if (typeof value === "string") return pick(TEXTS);
     if (value instanceof Uint8Array) return noise(pick([0, 1, value.length]));
+    if (value instanceof Map) return new Map([[pick(["catalog", "formats"]), noise(below(8))]]);
     if (!Array.isArray(value)) {
       const key = pick(Object.keys(value));
       return { ...value, [key]: mutateValue(value[key]) };
@@ -54,7 +55,7 @@ export function mutator(random, share) {
     // Packets far outnumber the other messages.
     if (random() > (control ? 2 * share : share)) return bytes;
     const roll = random();
-    if (roll < 0.05) return encode({ ...message, extOpcode: below(12) });
+    if (roll < 0.05) return encode({ ...message, extOpcode: below(14) });
     if (roll < 0.1) return pick(earlier);
     if (roll < 0.2) return mutateBytes(bytes, 0);
     return control ? mutateFields(message, control) : mutateBytes(bytes, PACKET_HEAD_BYTES);

@@ -1,7 +1,7 @@
 import { connect } from "@rask/client";
 import { expect, test } from "vitest";
 import { join as joinReal, plainClient, serve } from "../support/real-game.ts";
-import { virtualGame } from "../support/virtual-game.ts";
+import { cutSilently, virtualGame } from "../support/virtual-game.ts";
 import {
   closedWith,
   closeOf,
@@ -20,7 +20,7 @@ const LANE = { delayMs: 10 };
 async function pair({ lane, limits, seed } = {}) {
   const world = await virtualGame({ game, limits }, seed);
   const [ann, bob] = [await world.join({ lane }), await world.join()];
-  await world.clock.advanceAsync(500);
+  await world.advance(500);
   const told = { room: [], ann: [], bob: [] };
   for (const name of ["away", "back", "leave"]) {
     ann.room.on(name, (_, cause) => told.room.push(cause ?? name));
@@ -33,19 +33,19 @@ async function pair({ lane, limits, seed } = {}) {
 }
 
 test("a player who comes back keeps its id and gets the current state", async () => {
-  const { client, route, room, player, told, until, clock, join } = await pair();
+  const { client, network, room, player, told, until, advance, join } = await pair();
   const [stays, goes] = [room.spawn("coin"), room.spawn("coin")];
   await until(() => client.entities.coin.size === 2);
-  route.offline = true;
-  route.cut();
+  network.offline = true;
+  network.websocket.cut();
   room.despawn(goes);
   stays.x = 5;
   room.state.score = 7;
   client.setState({ x: 9, y: 0, status: 0 });
-  await clock.advanceAsync(5000);
+  await advance(5000);
   await expect(join({ room: room.name })).rejects.toEqual(coded("ROOM_FULL"));
 
-  route.offline = false;
+  network.offline = false;
   await until(() => told.bob.length === 2 && player.state?.x === 9 && client.state.score === 7);
   expect([...client.entities.coin.values()]).toEqual([{ x: 5, label: "" }]);
   expect(room.players.get(client.id)).toBe(player);
@@ -59,24 +59,28 @@ test("a player who comes back keeps its id and gets the current state", async ()
 test.for(upTo(6))("each event arrives once, both ways, through cuts (seed %i)", async (seed) => {
   const lane = seed % 2 ? { delayMs: 15, loss: 0.1, duplicate: 0.05, reorder: 0.05 } : undefined;
   const limits = { silenceMs: 1500 };
-  const { client, route, room, player, until, clock } = await pair({ lane, limits, seed });
+  const { client, network, room, player, until, advance } = await pair({ lane, limits, seed });
   const [up, down] = [counted(room), counted(client)];
   for (const n of upTo(1500)) {
     for (const end of [client, player]) {
       end.send("count", { n });
       if (n % 90 === 0) end.send("chat", { text: "x".repeat(20_000) });
     }
-    if (n % (181 + seed) === 0) route.cut({ silently: n % 3 === 1 });
-    await clock.advanceAsync(10);
+    const isCut = n % (181 + seed) === 0;
+    if (isCut && n % 3 === 1) cutSilently(network);
+    else if (isCut) network.websocket.cut();
+    await advance(10);
   }
   await until(() => up.length >= 1500 && down.length >= 1500);
   expect([up, down]).toEqual([upTo(1500), upTo(1500)]);
 });
 
 test("a player who stays away too long is gone, and is told so", async () => {
-  const { route, told, until, room } = await pair({ limits: { silenceMs: 2000, resumeMs: 3000 } });
-  route.offline = true;
-  route.cut({ silently: true });
+  const { network, told, until, room } = await pair({
+    limits: { silenceMs: 2000, resumeMs: 3000 },
+  });
+  network.offline = true;
+  cutSilently(network);
   await until(() => told.bob.length === 2 && told.ann.length === 2);
   expect(told).toEqual({
     room: ["away", "SEAT_GONE"],
@@ -87,8 +91,8 @@ test("a player who stays away too long is gone, and is told so", async () => {
 });
 
 test("a player whose backlog filled while it was away is not made a new player", async () => {
-  const { route, player, told, until, room } = await pair({ limits: { maxBacklogBytes: 5000 } });
-  route.cut();
+  const { network, player, told, until, room } = await pair({ limits: { maxBacklogBytes: 5000 } });
+  network.websocket.cut();
   upTo(3).forEach(() => player.send("chat", { text: "x".repeat(2000) }));
   await until(() => told.ann.length === 2);
   expect(told).toMatchObject({
@@ -114,14 +118,14 @@ test("only the holder of a seat's token gets it", async () => {
 });
 
 test("a reloaded page gets its seat, its position and the events that it missed", async () => {
-  const { client, route, room, player, join, until } = await pair();
+  const { client, network, room, player, join, until } = await pair();
   const [up, before] = [counted(room), counted(client)];
   room.spawn("coin", { x: 3 });
   client.setState({ x: 8, y: 0, status: 0 });
   for (const end of [client, player]) end.send("count", { n: 0 });
   await until(() => up.length + before.length === 2);
-  route.offline = true;
-  route.cut();
+  network.offline = true;
+  network.websocket.cut();
   player.send("count", { n: 1 });
 
   let after, position;
@@ -137,9 +141,9 @@ test("a reloaded page gets its seat, its position and the events that it missed"
 });
 
 test("a deliberate close frees the seat at once, and its token with it", async () => {
-  const { client, told, clock, join } = await pair();
+  const { client, told, advance, join } = await pair();
   void client.close();
-  await clock.advanceAsync(100);
+  await advance(100);
   expect(told).toEqual({ room: ["CLOSED"], bob: ["leave"], ann: ["CLOSED"] });
   await expect(join({ resumeToken: client.resumeToken })).rejects.toEqual(coded("SEAT_GONE"));
 });
@@ -159,7 +163,7 @@ test.for([
   ["ROOM_CLOSED", undefined],
   ["ROOM_CLOSED", LANE],
 ])("events sent just before %s arrive (lane %j)", async ([code, lane]) => {
-  const { client, room, player, settle, until } = await pair({ lane });
+  const { client, room, player, until } = await pair({ lane });
   const heard = counted(client);
   // The first event names an entity whose spawn is still on its way.
   const coin = room.spawn("coin");
@@ -173,27 +177,27 @@ test.for([
   for (const n of upTo(3000)) player.send("count", { n });
   if (code === "KICKED") player.kick("Bye.");
   else room.close("Bye.");
-  expect(await settle(closeOf(client))).toEqual(coded(code, "Bye."));
+  expect(await until(closeOf(client))).toEqual(coded(code, "Bye."));
   expect([heard, found, client.state.score]).toEqual([upTo(3000), [true, true], 9]);
 });
 
 test("the others miss no change that is made around a kick", async () => {
-  const { room, player, bob, clock } = await pair();
+  const { room, player, bob, advance } = await pair();
   const [before, after] = [room.spawn("coin"), room.spawn("coin")];
-  await clock.advanceAsync(500);
+  await advance(500);
   before.x = 1;
   player.kick();
   after.x = 2;
-  await clock.advanceAsync(500);
+  await advance(500);
   expect([...bob.client.entities.coin.values()].map(({ x }) => x)).toEqual([1, 2]);
 });
 
 test("a player can be kicked from inside the room's interest", async () => {
-  const { room, player, bob, told, until, errors } = await pair();
+  const { room, player, bob, told, until } = await pair();
   room.setInterest((viewer) => (viewer === player && player.kick(), true));
   room.spawn("coin");
   await until(() => told.ann.length > 0 && bob.client.entities.coin.size === 1);
-  expect([told.ann, errors]).toEqual([["KICKED"], []]);
+  expect(told.ann).toEqual(["KICKED"]);
 });
 
 test("an attempt to resume that arrives after a later one leaves that one alone", async (context) => {
@@ -238,18 +242,18 @@ test("a second tab with the token replaces the first, which does not fight back"
 });
 
 test("the page before a reload cannot take the seat back", async () => {
-  const { join, until, clock } = await virtualGame({ game });
+  const { join, until, advance } = await virtualGame({ game });
   const before = await join();
   let reason;
   before.client.on("close", (error) => (reason = error));
-  before.route.offline = true;
-  before.route.cut();
+  before.network.offline = true;
+  before.network.websocket.cut();
   const after = await join({ resumeToken: before.client.resumeToken });
-  before.route.offline = false;
+  before.network.offline = false;
   await until(() => reason);
   expect(reason).toEqual(coded("REPLACED"));
 
-  after.route.cut();
-  await clock.advanceAsync(2000);
+  after.network.websocket.cut();
+  await advance(2000);
   expect([after.client.status, after.client.id]).toEqual(["connected", before.client.id]);
 });

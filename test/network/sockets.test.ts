@@ -3,7 +3,7 @@ import { CREDIT, REQUEST } from "@rask/connection/internal-client";
 import { expect, test } from "vitest";
 import { join as joinBytes, mp3, png } from "../../packages/resource-formats/test/fixtures.ts";
 import { join, plainClient, serve } from "../support/real-game.ts";
-import { virtualGame } from "../support/virtual-game.ts";
+import { cutSilently, virtualGame } from "../support/virtual-game.ts";
 import {
   game,
   maskedFrame,
@@ -86,17 +86,17 @@ test("a client that stops reading is closed when its socket holds maxBacklogByte
 });
 
 test("a client that vanishes loses its seat after silenceMs and resumeMs", async () => {
-  const { clock, join } = await virtualGame();
-  const { route, room, player } = await join();
-  route.offline = true;
-  route.cut({ silently: true });
-  await clock.advanceAsync(14_000);
+  const { advance, join } = await virtualGame();
+  const { network, room, player } = await join();
+  network.offline = true;
+  cutSilently(network);
+  await advance(14_000);
   expect(player.away).toBe(false);
-  await clock.advanceAsync(2000);
+  await advance(2000);
   expect(player.away).toBe(true);
-  await clock.advanceAsync(28_000);
+  await advance(28_000);
   expect(room.players.size).toBe(1);
-  await clock.advanceAsync(2000);
+  await advance(2000);
   expect(room.players.size).toBe(0);
 });
 
@@ -106,7 +106,7 @@ test.for([
   ["a busy", { delayMs: 10 }],
   ["an idle", { delayMs: 10 }],
 ])("a hidden tab stays current in %s room (lane %j)", async ([kind, lane]) => {
-  const { clock, hub, join } = await virtualGame({ game });
+  const { clock, advance, server, join } = await virtualGame({ game });
   let hidden = false;
   const throttled = {
     now: () => clock.now(),
@@ -114,14 +114,14 @@ test.for([
       clock.schedule(hidden ? 60_000 - (clock.now() % 60_000) : delayMs, callback),
   };
   const { client, room } = await join({ clock: throttled, lane });
-  await clock.advanceAsync(1000);
+  await advance(1000);
   hidden = true;
   if (kind === "a busy") room.on("tick", () => room.state.score++);
-  await clock.advanceAsync(150_000);
+  await advance(150_000);
   room.state.score = 60_000;
-  await clock.advanceAsync(100);
+  await advance(100);
   expect(client.state.score).toBeGreaterThanOrEqual(60_000);
-  expect([client.status, hub.stats().refusals]).toEqual(["connected", {}]);
+  expect([client.status, server.stats().refusals]).toEqual(["connected", {}]);
 });
 
 test.for(["plain", "native"])(

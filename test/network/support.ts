@@ -129,3 +129,13 @@ export async function startTcpRelay(context, port, { bytesPer10Ms = Infinity } =
   await once(server.listen(0, "127.0.0.1"), "listening");
   return Object.assign(relay, { url: `ws://127.0.0.1:${server.address().port}` });
 }
+
+/** A codec that reads one kind of message as if its sender had sent other fields. */
+export const rewriting = (control, change) => ({
+  ...codec,
+  decode(bytes) {
+    const message = codec.decode(bytes);
+    if (message.extOpcode !== control.extOpcode) return message;
+    return wire.pack(control, change(wire.unpack(control, message.payload)[0]));
+  },
+});

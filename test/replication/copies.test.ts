@@ -31,13 +31,13 @@ const withoutCopies = {
 async function playing(trouble, { coins = 1, server = {}, client: options = {} } = {}) {
   const world = await virtualGame({ game, ...server });
   const { clock } = world;
-  const { client, route, room, player } = await world.join({ lane: { delayMs: 25 }, ...options });
+  const { client, network, room, player } = await world.join({ lane: { delayMs: 25 }, ...options });
   await world.until(() => client.lane === "datagram" && player.lane === "datagram");
   const moving = Array.from({ length: coins }, () => room.spawn("coin"));
   room.on("tick", () => moving.forEach((coin) => (coin.x = clock.now())));
   client.on("tick", () => client.setState({ x: clock.now(), y: 0, status: 0 }));
   clock.advance(1000);
-  route.setLane(trouble);
+  network.datagrams.set(trouble);
   clock.advance(3000);
 
   /** The 99th percentile of the age of the state that each end holds. */
@@ -51,7 +51,7 @@ async function playing(trouble, { coins = 1, server = {}, client: options = {} }
     const p99 = (all) => all.sort((a, b) => a - b)[Math.floor(0.99 * all.length)];
     return { down: p99(down), up: p99(up) };
   }
-  return { ...world, client, route, room, player, ages };
+  return { ...world, client, network, room, player, ages };
 }
 
 const copiesOf = ({ client, player }) => [client.stats.copies, player.stats.copies];
@@ -67,12 +67,12 @@ test("at 5% loss, a lost packet costs a quarter of a tick and not a whole one", 
 });
 
 test("a copy gets past the short outage that takes its packet", async () => {
-  const { clock, route, ages } = await playing({});
+  const { clock, network, ages } = await playing({});
   const clean = ages(5000);
   const random = createRandom(1);
   function outage() {
-    route.setLane({ loss: 1 });
-    clock.schedule(5, () => route.setLane({ loss: 0 }));
+    network.datagrams.set({ loss: 1 });
+    clock.schedule(5, () => network.datagrams.set({ loss: 0 }));
     clock.schedule(20 + 120 * random(), outage);
   }
   outage();
@@ -114,9 +114,9 @@ test("a clean lane gets no copies, and they end soon after the loss does", async
   const world = await playing({});
   world.clock.advance(10_000);
   expect(copiesOf(world)).toEqual([0, 0]);
-  world.route.setLane({ loss: 0.05 });
+  world.network.datagrams.set({ loss: 0.05 });
   world.clock.advance(10_000);
-  world.route.setLane({ loss: 0 });
+  world.network.datagrams.set({ loss: 0 });
   world.clock.advance(6000);
   const copies = copiesOf(world);
   expect(Math.min(...copies)).toBeGreaterThan(100);

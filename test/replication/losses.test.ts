@@ -19,7 +19,7 @@ const TICK_MS = 1000 / 30;
 /** One client on a working datagram lane, with a log of all that it is told. */
 async function joined(options = {}, lane = { delayMs: 50 }) {
   const world = await virtualGame({ game, ...options });
-  const { client, route, room, player } = await world.join({ lane });
+  const { client, network, received, room, player } = await world.join({ lane });
   await world.until(() => client.lane === player.lane && (!lane || client.lane === "datagram"));
   const notices = [];
   for (const kind of ["spawn", "change", "despawn"]) {
@@ -27,12 +27,12 @@ async function joined(options = {}, lane = { delayMs: 50 }) {
   }
   const run = (ms) => world.clock.advance(ms);
   const loseTick = () => {
-    route.setLane({ loss: 1 }, ["down"]);
+    network.datagrams.set({ loss: 1 }, "incoming");
     run(TICK_MS);
-    route.setLane({ loss: 0 }, ["down"]);
+    network.datagrams.set({ loss: 0 }, "incoming");
   };
   run(1000);
-  return { client, route, room, player, notices, run, loseTick };
+  return { client, network, received, room, player, notices, run, loseTick };
 }
 
 test("a lost last update is repaired without further changes", async () => {
@@ -128,52 +128,55 @@ test("with more changes than the budget holds, nothing starves and priority coun
 });
 
 test("the turn of an event that has expired goes to the state, not to an empty packet", async () => {
-  const { client, room, route, run } = await joined(
+  const { client, room, received, run } = await joined(
     { limits: { maxSendBytesPerSecond: 600 } },
     null,
   );
   const text = "x".repeat(500);
   for (let count = 0; count < 4; count++) room.spawn("sign", { text });
   room.broadcast("flash", { text });
-  route.sentDown.length = 0;
+  received.length = 0;
   while (client.entities.sign.size < 4 && room.tick < 300) run(TICK_MS);
   expect(client.entities.sign.size).toBe(4);
   // Heartbeats are empty too, but they are urgent.
   const isUrgent = (packet) => packet[12] & 1;
-  expect(route.sentDown.filter((packet) => packet.length === 14 && !isUrgent(packet))).toEqual([]);
+  expect(received.filter((packet) => packet.length === 14 && !isUrgent(packet))).toEqual([]);
 });
 
 test.for([
   ["a narrow link", { bytesPerSecond: 30_000, maxQueueMs: 2000 }],
   ["heavy loss", { loss: 0.3 }],
 ])("the budget shrinks on %s and grows back", async ([, trouble]) => {
-  const { route, room, player, run } = await joined();
+  const { network, room, player, run } = await joined();
   const coins = Array.from({ length: 400 }, () => room.spawn("coin"));
   room.on("tick", () => coins.forEach((coin) => (coin.x = coin.y = room.tick)));
   run(2000);
   const full = player.stats.budgetBytesPerSecond;
 
-  route.setLane(trouble, ["down"]);
-  route.socket.down.set({ bytesPerSecond: trouble.bytesPerSecond ?? Infinity });
+  network.datagrams.set(trouble, "incoming");
+  network.websocket.set({ bytesPerSecond: trouble.bytesPerSecond ?? Infinity }, "incoming");
   run(15_000);
   expect(player.stats.budgetBytesPerSecond).toBeLessThan(full / 4);
   expect(player.stats.roundTripMs).toBeLessThan(500);
 
-  route.setLane({ bytesPerSecond: Infinity, loss: 0 }, ["down"]);
-  route.socket.down.set({ bytesPerSecond: Infinity });
+  network.datagrams.set({ bytesPerSecond: Infinity, loss: 0 }, "incoming");
+  network.websocket.set({ bytesPerSecond: Infinity }, "incoming");
   run(10_000);
   expect(player.stats.budgetBytesPerSecond).toBe(full);
 });
 
 test("a WebSocket that is faster than the lane is kept alive without costing the lane anything", async () => {
-  const { client, room, route, player, run } = await joined({}, { delayMs: 80, jitterMs: 30 });
+  const { client, room, network, player, run } = await joined({}, { delayMs: 80, jitterMs: 30 });
   const coin = room.spawn("coin");
   room.on("tick", () => (coin.x = room.tick));
   client.on("tick", () => client.setState({ x: room.tick, y: 0, status: 0 }));
   // Long enough to forget the round trips from before the lane.
   run(30_000);
   const counts = () => [player.stats.packetsLost, client.stats.packetsLost];
-  const onSocket = () => [route.socket.up.counts.sent, route.socket.down.counts.sent];
+  const onSocket = () => [
+    network.websocket.links.outgoing.counts.sent,
+    network.websocket.links.incoming.counts.sent,
+  ];
   const [lost, sent] = [counts(), onSocket()];
   run(60_000);
   expect(counts()).toEqual(lost);
@@ -182,12 +185,12 @@ test("a WebSocket that is faster than the lane is kept alive without costing the
 });
 
 test("a stalled WebSocket gets the newest state afterwards, not the backlog", async () => {
-  const { client, route, room, notices, run } = await joined({}, null);
+  const { client, network, room, notices, run } = await joined({}, null);
   const coin = room.spawn("coin");
   room.on("tick", () => (coin.x = room.tick));
   run(1000);
-  route.socket.down.set({ stallMs: 8000 });
-  route.socket.down.dropNext();
+  network.websocket.set({ stallMs: 8000 }, "incoming");
+  network.websocket.links.incoming.dropNext();
   run(7900);
   notices.length = 0;
   run(500);
@@ -197,7 +200,7 @@ test("a stalled WebSocket gets the newest state afterwards, not the backlog", as
 });
 
 test("an event at the size limit crosses a lossy lane in packets of at most 1,100 bytes", async () => {
-  const { client, route, room, run } = await joined({}, { delayMs: 20, loss: 0.2 });
+  const { client, received, room, run } = await joined({}, { delayMs: 20, loss: 0.2 });
   const bytes = Uint8Array.from({ length: 65_530 }, (_, at) => at * 7);
   const echoes = [];
   room.onEvent("blob", (event, player) => player.send("blob", event));
@@ -206,7 +209,7 @@ test("an event at the size limit crosses a lossy lane in packets of at most 1,10
   client.send("blob", { bytes });
   run(15_000);
   expect(echoes.map((echo) => Buffer.compare(echo, bytes))).toEqual([0]);
-  expect(Math.max(...route.sentDown.map(({ length }) => length))).toBeLessThanOrEqual(1100);
+  expect(Math.max(...received.map(({ length }) => length))).toBeLessThanOrEqual(1100);
 
   const tooLarge = { bytes: new Uint8Array(65_537) };
   for (const send of [

@@ -15,13 +15,13 @@ const game = defineGame({
 const coded = (code) => expect.objectContaining({ code });
 
 /** Whether the text is in any message, at any bit offset. */
-function reached(route, text) {
+function reached(received, text) {
   const bits = (bytes) =>
     [...bytes]
       .map((byte) => byte.toString(2).padStart(8, "0"))
       .reverse()
       .join("");
-  return route.sentDown.some((bytes) => bits(bytes).includes(bits(Buffer.from(text))));
+  return received.some((bytes) => bits(bytes).includes(bits(Buffer.from(text))));
 }
 
 test("ticks do not drift, and state goes at the send rate", async () => {
@@ -40,7 +40,7 @@ test("ticks do not drift, and state goes at the send rate", async () => {
 });
 
 test("timers run on the room's time and end with it", async () => {
-  const { join, clock, settle } = await virtualGame({ game });
+  const { join, clock, until } = await virtualGame({ game });
   const { client, room } = await join();
   const log = [];
   room.after(250, () => log.push("once"));
@@ -49,20 +49,20 @@ test("timers run on the room's time and end with it", async () => {
   room.on("leave", (_, cause) => log.push(cause));
   room.on("close", () => log.push("close"));
   clock.advance(2100);
-  await settle(client.close());
+  await until(client.close());
   clock.advance(10_000);
   expect(log).toEqual(["once", "again", "again", "CLOSED", "close"]);
   expect(clock.pendingTimers).toBe(0);
 });
 
 test("an exception in game code is reported and the room goes on", async () => {
-  const { join, clock, errors } = await virtualGame({ game });
+  const { join, advance, errors } = await virtualGame({ game, expectsErrors: true });
   const { client, room } = await join();
   room.on("tick", () => room.tick === 20 && room.spawn("coin", { x: NaN }));
   room.on("tick", () => room.state.count++);
   room.onEvent("chat", () => Promise.reject(new Error("late")));
   client.send("chat", { text: "hi" });
-  await clock.advanceAsync(2000);
+  await advance(2000);
   expect(errors.map(({ message }) => message)).toEqual(["late", "coin.x must be a number."]);
   expect(client.state.count).toBeGreaterThan(55);
 });
@@ -96,7 +96,7 @@ test("a kicked player hears why, and its entities go with it", async () => {
 });
 
 test("a check refuses or corrects a player's own state, and tells that player alone", async () => {
-  const { join, clock, errors } = await virtualGame({ game });
+  const { join, clock, errors } = await virtualGame({ game, expectsErrors: true });
   const [ann, bob] = [await join(), await join()];
   ann.room.checkState((state) => {
     if (state.status === 2) throw new Error("oops");
@@ -129,12 +129,15 @@ test("a private field reaches only its owner's socket, and follows a change of o
   clock.advance(300);
   const plans = () => [ann, bob].map(({ client }) => client.entities.hero.get(hero.id).plan);
   expect(plans()).toEqual(["attack at dawn", undefined]);
-  expect([ann, bob].map(({ route }) => reached(route, "attack at dawn"))).toEqual([true, false]);
+  expect([ann, bob].map(({ received }) => reached(received, "attack at dawn"))).toEqual([
+    true,
+    false,
+  ]);
 
-  const messages = bob.route.sentDown.length;
+  const messages = bob.received.length;
   hero.plan = "retreat";
   clock.advance(300);
-  expect(bob.route.sentDown.length).toBe(messages);
+  expect(bob.received.length).toBe(messages);
   hero.owner = bob.client.id;
   clock.advance(300);
   expect(plans()).toEqual([undefined, "retreat"]);
@@ -142,7 +145,7 @@ test("a private field reaches only its owner's socket, and follows a change of o
 
 test("interest by distance follows the player and the entities, and keeps the rest off the socket", async () => {
   const { join, clock } = await virtualGame({ game });
-  const { client, route, room } = await join();
+  const { client, received, room } = await join();
   room.setInterest({ radius: 100 });
   const hero = room.spawn("hero", { owner: client.id });
   const coins = Array.from({ length: 200 }, (_, at) =>
@@ -158,7 +161,7 @@ test("interest by distance follows the player and the entities, and keeps the re
     expect(new Set(client.entities.coin.keys())).toEqual(new Set(near.map(({ id }) => id)));
   }
   expect(client.entities.rule.size).toBe(1);
-  expect([reached(route, "near"), reached(route, "the treasure")]).toEqual([true, false]);
+  expect([reached(received, "near"), reached(received, "the treasure")]).toEqual([true, false]);
   room.setInterest(undefined);
   clock.advance(300);
   expect(client.entities.coin.size).toBe(201);
@@ -241,11 +244,11 @@ test("a state that was on its way does not undo the server's own", async () => {
 });
 
 test("a check that answers with a promise refuses, and its rejection is reported", async () => {
-  const { join, clock, errors } = await virtualGame({ game });
+  const { join, advance, errors } = await virtualGame({ game, expectsErrors: true });
   const { client, room, player } = await join();
   room.checkState(() => Promise.reject(new Error("late")));
   client.setState({ x: 2, y: 0, status: 0 });
-  await clock.advanceAsync(300);
+  await advance(300);
   expect(player.state).toBeUndefined();
   expect(errors).toEqual([coded("BAD_CALL"), new Error("late")]);
 });

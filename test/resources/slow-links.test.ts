@@ -51,14 +51,14 @@ test.for([
   async ({ kbitPerSecond, files, outageMs }) => {
     const socket = linkOf(kbitPerSecond);
     const bytes = 15 * socket.bytesPerSecond;
-    const { join, clock, medianAgeMs, after } = await ticking(files, noise(bytes / files));
-    const { client, route } = await join({ socket, load: [] });
-    await clock.advanceAsync(2000);
+    const { join, clock, advance, medianAgeMs, after } = await ticking(files, noise(bytes / files));
+    const { client, network } = await join({ socket, load: [] });
+    await advance(2000);
     const idleMs = await medianAgeMs(client, after(2000));
 
     const startMs = clock.now() + outageMs;
-    if (outageMs > 0) route.socket.down.set({ loss: 1 });
-    clock.schedule(outageMs, () => route.socket.down.set({ loss: 0 }));
+    if (outageMs > 0) network.websocket.set({ loss: 1 }, "incoming");
+    clock.schedule(outageMs, () => network.websocket.set({ loss: 0 }, "incoming"));
     expect((await medianAgeMs(client, client.load("**"))) - idleMs).toBeLessThan(150);
     expect(15_000 / (clock.now() - startMs)).toBeGreaterThan(0.8);
   },
@@ -66,31 +66,31 @@ test.for([
 
 test("a download finds its pace again when the path gets longer", async () => {
   const socket = linkOf(2000);
-  const { join, clock, settle } = await ticking(1, noise(30 * socket.bytesPerSecond));
-  const { client, route } = await join({ socket });
-  clock.schedule(3000, () => route.socket.down.set({ delayMs: 240 }));
-  await settle(client.loaded());
+  const { join, clock, until } = await ticking(1, noise(30 * socket.bytesPerSecond));
+  const { client, network } = await join({ socket });
+  clock.schedule(3000, () => network.websocket.set({ delayMs: 240 }, "incoming"));
+  await until(client.loaded());
   expect(30_000 / clock.now()).toBeGreaterThan(0.8);
 });
 
 test("state does not wait for the manifest of 5,000 files, and a resume keeps it", async () => {
-  const { join, resources, clock, until, settle, medianAgeMs } = await ticking(5000);
-  const { client, route } = await join({ socket: linkOf(200), load: [] });
-  await until(() => client.state.sentAtMs > 0, 500);
+  const { join, resources, clock, until, medianAgeMs } = await ticking(5000);
+  const { client, network, received } = await join({ socket: linkOf(200), load: [] });
+  await until(() => client.state.sentAtMs > 0, { timeoutMs: 500 });
   let resumes = 0;
   client.on("reconnected", () => resumes++);
-  clock.schedule(8000, () => route.cut());
+  clock.schedule(8000, () => network.websocket.cut());
   expect(await medianAgeMs(client, client.loaded())).toBeLessThan(57 + 150);
   expect([client.manifest.size, resumes]).toEqual([5000, 1]);
-  expect(catalogBytes(route.sentDown.splice(0))).toBeLessThan(5000 * 90);
+  expect(catalogBytes(received.splice(0))).toBeLessThan(5000 * 90);
 
-  route.cut();
+  network.websocket.cut();
   resources.delete(nameOf(7));
   resources.set("new.bin", noise(2));
-  await until(() => resumes === 2 && client.manifest.size === 5000 && route.sentDown.length > 5);
-  expect(await settle(client.load("new.bin"))).toMatchObject({ name: "new.bin" });
+  await until(() => resumes === 2 && client.manifest.size === 5000 && received.length > 5);
+  expect(await until(client.load("new.bin"))).toMatchObject({ name: "new.bin" });
   await expect(client.load(nameOf(7))).rejects.toMatchObject({ code: "UNKNOWN_RESOURCE" });
-  expect(catalogBytes(route.sentDown)).toBeLessThan(200);
+  expect(catalogBytes(received)).toBeLessThan(200);
 });
 
 test.for([1, 500])("an event can name the last of %d resources just set", async (count) => {
@@ -105,23 +105,23 @@ test.for([1, 500])("an event can name the last of %d resources just set", async 
 });
 
 test("a resource that is replaced and put back during its download still arrives", async () => {
-  const { join, resources, clock, settle } = await ticking(1, noise(100_000));
+  const { join, resources, advance, until } = await ticking(1, noise(100_000));
   const { client } = await join({ socket: linkOf(200) });
-  await clock.advanceAsync(1000);
+  await advance(1000);
   for (const n of upTo(200)) resources.set(`other-${n}`, noise(1));
   for (const length of [5, 100_000]) resources.set(nameOf(0), noise(length));
-  await settle(client.loaded());
+  await until(client.loaded());
   expect(Buffer.compare(client.resource(nameOf(0)).data, noise(100_000))).toBe(0);
 });
 
 test("after more changes than the server remembers, a resume gets the right manifest", async () => {
-  const { join, resources, clock, settle } = await ticking(3);
-  const { client, route } = await join();
-  await settle(client.loaded());
-  route.cut();
+  const { join, resources, advance, until } = await ticking(3);
+  const { client, network } = await join();
+  await until(client.loaded());
+  network.websocket.cut();
   resources.delete(nameOf(0));
   for (const n of upTo(2000)) resources.set(nameOf(1), noise(1 + (n % 2)));
-  await clock.advanceAsync(2000);
+  await advance(2000);
   const sizes = [...client.resources.values()].map(({ name, data }) => [name, data.length]);
   expect(Object.fromEntries(sizes)).toEqual({ [nameOf(1)]: 2, [nameOf(2)]: 1 });
 });

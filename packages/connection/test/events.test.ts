@@ -2,7 +2,7 @@ import { createRandom } from "@rask/netsim";
 import { BitReader, BitWriter } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { readFragments } from "../src/events/fragment.ts";
-import { EventReceiver, EventSender } from "../src/internal.ts";
+import { EventReceiver, EventSender } from "../src/internal-server.ts";
 
 const open = () => true;
 const event = (bytes, reliable = true) => ({ bytes, reliable, refs: [] });

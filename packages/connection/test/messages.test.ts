@@ -9,7 +9,7 @@ import {
   REDIRECT,
   REQUEST,
   Wire,
-} from "../src/internal.ts";
+} from "../src/internal-server.ts";
 
 const wire = new Wire(codec, codec.BitReader, codec.BitWriter);
 

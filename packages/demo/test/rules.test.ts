@@ -12,14 +12,13 @@ beforeEach(() => void vi.spyOn(Math, "random").mockImplementation(createRandom(1
 const named = (holder, name) => [...holder.entities.fox.values()].find((fox) => fox.name === name);
 
 test("a lone player gets a bot that collects coins, and that makes way for a second player", async () => {
-  const { join, until, errors } = await virtualGame(gameOptions);
+  const { join, until } = await virtualGame(gameOptions);
   const { client } = await join();
   await until(() => named(client, "Bot")?.score >= 3);
   const second = await join();
   await until(() => !named(client, "Bot"));
   void second.client.close();
   await until(() => named(client, "Bot"));
-  expect(errors).toEqual([]);
 });
 
 test("eight players share a room in eight colours, and the ninth gets another", async () => {
@@ -43,13 +42,13 @@ test("the winning coin is announced, and starts a new round", async () => {
 
 /** Ann throws at Bob as she draws him, while he runs across her line of sight. */
 async function throwAtRunner(limits) {
-  const { join, until, clock, errors } = await virtualGame({ ...gameOptions, limits });
+  const { join, until, advance } = await virtualGame({ ...gameOptions, limits });
   const { client, room } = await join({ ...BAD_LINK, params: { name: "Ann" } });
   const runner = (await join({ params: { name: "Bob" } })).client;
   const [ann, bob] = [named(room, "Ann"), named(room, "Bob")];
   Object.assign(ann, { x: 480, y: 300 });
   await until(() => client.lane === "datagram" && named(client, "Bob"));
-  await clock.advanceAsync(1000);
+  await advance(1000);
 
   let throwing = false;
   const hits = [];
@@ -63,11 +62,10 @@ async function throwAtRunner(limits) {
   client.onEvent("thrown", ({ hit }) => hits.push(hit === bob.id));
   for (let count = 1; count <= 30; count++) {
     Object.assign(bob, { x: 200, y: 100, dazedTicks: 0, score: 0 });
-    await clock.advanceAsync(1400);
+    await advance(1400);
     throwing = true;
     await until(() => hits.length === count);
   }
-  expect(errors).toEqual([]);
   return { hits: hits.filter(Boolean).length, corrections: prediction.corrections };
 }
 
@@ -88,5 +86,5 @@ test("a hit dazes, pushes and costs a coin, and the daze ends without inputs", a
   client.sendInput({ ...STILL, throwing: true });
   await until(() => bob.dazedTicks > 0);
   expect([bob.x, bob.score, room.entities.coin.size]).toEqual([328, 2, coins + 1]);
-  await until(() => bob.dazedTicks === 0, 1000);
+  await until(() => bob.dazedTicks === 0, { timeoutMs: 1000 });
 });

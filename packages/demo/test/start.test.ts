@@ -44,7 +44,11 @@ test("it passes a busy default port, takes a relative folder, and stops cleanly"
 
   const client = await join(context, `ws://${url.host}`, { game });
   await client.loaded();
-  expect(Array.from(client.resources.values(), ({ name }) => name)).toEqual(["fox.json"]);
+  expect(Array.from(client.resources.values(), ({ name }) => name).sort()).toEqual([
+    "fox.atlas",
+    "fox.json",
+    "fox.png",
+  ]);
 
   const closed = new Promise((resolve) => client.on("close", resolve));
   demo.child.kill("SIGINT");

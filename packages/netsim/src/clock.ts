@@ -69,14 +69,14 @@ export class VirtualClock implements Clock {
     }
   }
 
-  /** The same, and lets promises settle before the first timer and after each. */
-  async advanceAsync(durationMs: number): Promise<void> {
+  /** The same, and lets promises settle before each timer. It ends early once `until` is true. */
+  async advanceAsync(durationMs: number, until?: () => boolean): Promise<void> {
     const endMs = this.#begin(durationMs);
     try {
       do {
         if (this.#work.size > 0) await Promise.all(this.#work);
         for (let turn = 0; turn < PROMISE_TURNS; turn++) await undefined;
-      } while (this.#work.size > 0 || this.#step(endMs));
+      } while (this.#work.size > 0 || (!until?.() && this.#step(endMs)));
     } finally {
       this.#advancing = false;
     }

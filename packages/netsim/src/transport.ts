@@ -1,7 +1,6 @@
-import { checkClock, type Clock } from "./clock.ts";
-import { type Conditions, IDEAL, withChanges } from "./conditions.ts";
-import { createLink, type Link } from "./link.ts";
-import { createRandom } from "./random.ts";
+import { BothWays } from "./both-ways.ts";
+import type { Clock } from "./clock.ts";
+import type { Conditions } from "./conditions.ts";
 
 // Rask's datagram transport, by shape, so that this package depends on nothing.
 interface DatagramTransport {
@@ -33,29 +32,15 @@ export function simulateTransport(
   transport: DatagramTransport,
   options: Conditions & { clock: Clock; seed?: number },
 ): SimulatedTransport {
-  checkClock(options?.clock);
-  const { clock, seed = 1, ...initial } = options;
-  const random = createRandom(seed);
-  const both = withChanges(IDEAL, initial);
-  const conditions = { outgoing: both, incoming: both };
-  const pairs = new Set<{ outgoing: Link; incoming: Link }>();
-
-  const link = (from: Conditions, deliver: (packet: Uint8Array) => void): Link =>
-    createLink({ clock, seed: random() * 2 ** 32, ...from }, deliver);
-
-  const cut = (pair: { outgoing: Link; incoming: Link }): void => {
-    pair.outgoing.close();
-    pair.incoming.close();
-    pairs.delete(pair);
-  };
+  const path = new BothWays(options);
 
   return {
     open(host) {
-      const pair = {
-        outgoing: link(conditions.outgoing, (packet) => lane.send(packet)),
-        incoming: link(conditions.incoming, (packet) => host.receive(packet)),
-      };
-      pairs.add(pair);
+      const pair = path.open(
+        false,
+        (packet) => lane.send(packet),
+        (packet) => host.receive(packet),
+      );
       let lane: Lane;
       try {
         lane = transport.open({
@@ -63,33 +48,28 @@ export function simulateTransport(
           ready: () => host.ready(),
           receive: (packet) => pair.incoming.send(packet),
           closed() {
-            cut(pair);
+            path.close(pair);
             host.closed();
           },
         });
       } catch (error) {
-        cut(pair);
+        path.close(pair);
         throw error;
       }
       return {
         signal: (text) => lane.signal(text),
         send: (packet) => pair.outgoing.send(packet),
         close() {
-          cut(pair);
+          path.close(pair);
           lane.close();
         },
       };
     },
 
-    set(changes, direction) {
-      for (const way of direction ? [direction] : (["outgoing", "incoming"] as const)) {
-        conditions[way] = withChanges(conditions[way], changes);
-        for (const pair of pairs) pair[way].set(changes);
-      }
-    },
+    set: (changes, direction) => path.set(changes, direction),
 
     close() {
-      pairs.forEach(cut);
+      for (const pair of path.pairs) path.close(pair);
       transport.close?.();
     },
   };

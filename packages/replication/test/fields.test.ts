@@ -2,20 +2,23 @@ import { BitReader, BitWriter } from "@rask/protocol-codec";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defineGame, field } from "../src";
-import { Replica, Schema, View, World } from "../src/internal.ts";
+import { Replica, v1Decoding } from "../src/internal-client.ts";
+import { Audience, Schema, v1Encoding, World } from "../src/internal-server.ts";
 
 /** One entity with these fields, and a function that gives what a client then holds of it. */
 function replicated(fields, owner) {
   const schema = new Schema(defineGame({ entities: { thing: fields } }));
   const world = new World(schema, { maxEntities: 10, historyTicks: 0 });
-  const [view, replica, writer] = [new View(world, 99), new Replica(schema), new BitWriter()];
+  const audience = new Audience(world);
+  const [encoder, decoder] = [audience.encoderOf(v1Encoding), v1Decoding.create(schema)];
+  const [view, replica, writer] = [audience.add(99), new Replica(schema), new BitWriter()];
   const thing = world.spawn("thing", { owner }).handle;
   const received = () => {
-    world.commit(world.tick + 1);
-    view.plan(Infinity);
+    audience.publish(world.commit(audience.frame.tick + 1));
+    view.plan(encoder, Infinity);
     writer.reset();
-    view.settle(view.write(writer, Infinity, false), true);
-    replica.apply(replica.read(new BitReader(writer.finish())), { viewTick: 0, ticksPerFrame: 1 });
+    view.settle(view.write(encoder, writer, Infinity, false), true);
+    replica.apply(decoder.read(new BitReader(writer.finish())), { viewTick: 0, ticksPerFrame: 1 });
     return replica.handles.at(-1).get(thing.id);
   };
   return { thing, received, writer };

@@ -1,7 +1,8 @@
 import { BitReader, BitWriter } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { field } from "../src";
-import { InputBuffer, Outbox, readUplink, Schema } from "../src/internal.ts";
+import { Outbox } from "../src/internal-client.ts";
+import { InputBuffer, readUplink, Schema } from "../src/internal-server.ts";
 
 const input = (number) => ({ number, viewTick: 0, values: [] });
 const takeAll = (buffer) =>

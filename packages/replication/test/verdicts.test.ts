@@ -3,7 +3,8 @@ import { createRandom } from "@rask/netsim";
 import { BitReader, BitWriter } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { field } from "../src";
-import { Replica, Schema, View, World } from "../src/internal.ts";
+import { Replica, v1Decoding } from "../src/internal-client.ts";
+import { Audience, Schema, v1Encoding, World } from "../src/internal-server.ts";
 
 const wide = field.uint(32);
 const schema = new Schema({ entities: { thing: { a: wide, b: wide, c: field.private(wide) } } });
@@ -12,7 +13,9 @@ function play(seed) {
   const random = createRandom(seed);
   const pick = (items) => items[Math.floor(random() * items.length)];
   const world = new World(schema, { maxEntities: 1000, historyTicks: 0 });
-  const [view, replica, writer] = [new View(world, 1), new Replica(schema), new BitWriter()];
+  const audience = new Audience(world);
+  const [encoder, decoder] = [audience.encoderOf(v1Encoding), v1Decoding.create(schema)];
+  const [view, replica, writer] = [audience.add(1), new Replica(schema), new BitWriter()];
   const [lossShare, lag] = [pick([0, 0.02, 0.3]), pick([0, 1, 5])];
   const things = () => [...world.entities.thing.values()];
   const inFlight = [];
@@ -27,7 +30,7 @@ function play(seed) {
       else if (roll < 0.14) thing.owner = pick([1, 2]);
       else thing[pick(["a", "b", "c"])] = tick;
     }
-    world.commit(tick);
+    audience.publish(world.commit(tick));
 
     // A header's acknowledgements are reported before its losses.
     const due = inFlight.splice(0, random() < 0.3 ? 0 : inFlight.length - (troubled ? lag : 0));
@@ -35,15 +38,15 @@ function play(seed) {
       for (const packet of due) if (packet.acked === acked) view.settle(packet.receipt, acked);
     }
     const packets = troubled ? pick([0, 1, 9, 9, 9, 9, 9, 9]) : 9;
-    view.plan(packets * 50);
+    view.plan(encoder, packets * 50);
     for (let count = 0; count < packets && view.pending; count++) {
       writer.reset();
-      const receipt = view.write(writer, 400, troubled && tick % 70 > 60);
+      const receipt = view.write(encoder, writer, 400, troubled && tick % 70 > 60);
       const arrived = !troubled || random() >= lossShare;
       const time = { viewTick: 0, ticksPerFrame: 1 };
-      if (arrived) replica.apply(replica.read(new BitReader(writer.finish())), time);
+      if (arrived) replica.apply(decoder.read(new BitReader(writer.finish())), time);
       inFlight.push({ receipt, acked: arrived && (!troubled || random() >= lossShare) });
-      if (receipt.updates) shared++;
+      if (receipt.shared) shared++;
     }
   }
 
@@ -55,7 +58,7 @@ function play(seed) {
     Object.fromEntries(visible),
   );
   expect(view.pending, `seed ${seed}`).toBe(false);
-  expect(view.watches.size).toBe(world.records.size);
+  expect([...view.shown()].length).toBe(world.records.size);
   return shared;
 }
 

@@ -19,8 +19,7 @@ export function offerFormats(wire: Wire): Capabilities {
 
 /** The format that a WELCOME with these capabilities has chosen. */
 export function chosenFormat(wire: Wire, capabilities: Capabilities): StateFormat<StateDecoder> {
-  const choice = capabilities.get(STATE_FORMATS.name);
-  const [chosen] = choice ? wire.unpack(STATE_FORMATS, choice)[0] : [FIRST_STATE_FORMAT];
+  const [chosen] = wire.capability(capabilities, STATE_FORMATS) ?? [FIRST_STATE_FORMAT];
   const format = FORMATS.find(({ name }) => name === chosen);
   if (format) return format;
   throw new RaskError("UNSUPPORTED_PROTOCOL", "The server chose a format that was not offered.");

@@ -47,6 +47,19 @@ export class Wire {
     return writer.finish();
   }
 
+  /** The value of a capability, unless it is missing or malformed. */
+  capability<C extends LaidOut & { name: string }>(
+    all: Capabilities,
+    one: C,
+  ): Payload<C> | undefined {
+    const bytes = all.get(one.name);
+    try {
+      return bytes && this.unpack(one, bytes)[0];
+    } catch {
+      return undefined;
+    }
+  }
+
   /** Returns the fields and the bytes after them, where a later version may add fields. */
   unpack<C extends LaidOut>(control: C, payload: Uint8Array): [Payload<C>, Uint8Array] {
     const reader = new this.Reader(payload);

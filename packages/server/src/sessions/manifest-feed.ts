@@ -27,15 +27,15 @@ export class CatalogFeed {
   seemsWhole: boolean = true;
   readonly #shelf: ResourceShelf;
   readonly #wire: Wire;
-  #edition: number = 0;
-  #position: number = 0;
+  #edition: number;
+  #position: number;
 
   constructor(shelf: ResourceShelf, wire: Wire, capabilities: Capabilities) {
-    const held = capabilities.get(CATALOG_HELD.name);
+    const held = wire.capability(capabilities, CATALOG_HELD);
     this.#shelf = shelf;
     this.#wire = wire;
-    if (held)
-      [{ edition: this.#edition, position: this.#position }] = wire.unpack(CATALOG_HELD, held);
+    this.#edition = held?.edition ?? 0;
+    this.#position = held?.position ?? 0;
   }
 
   get hasNews(): boolean {

@@ -13,9 +13,9 @@ const FORMATS: readonly Format[] = [v1Encoding];
 
 /** The format for a client whose HELLO has these capabilities, and those that tell it so. */
 export function chooseFormat(wire: Wire, offered: Capabilities): [Format, Capabilities] {
-  const offer = offered.get(STATE_FORMATS.name);
+  const offer = wire.capability(offered, STATE_FORMATS);
   if (!offer) return [v1Encoding, new Map()];
-  const names = [...wire.unpack(STATE_FORMATS, offer)[0], FIRST_STATE_FORMAT];
+  const names = [...offer, FIRST_STATE_FORMAT];
   const format = FORMATS.find(({ name }) => names.includes(name))!;
   return [format, new Map([[STATE_FORMATS.name, wire.bytesOf(STATE_FORMATS, [format.name])]])];
 }

@@ -1,0 +1,14 @@
+import { setTimeout } from "node:timers/promises";
+import type { VirtualClock } from "@rask/netsim";
+
+/** A promise that takes longer is taken to wait for the virtual clock, or for nothing. */
+const PATIENCE_MS = 500;
+
+/** Holds the clock while a result that may need real time, such as a token's check, is worked out. */
+export function inRealTime<Result>(clock: VirtualClock, result: Result): Result {
+  if (!(result instanceof Promise)) return result;
+  const stop = new AbortController();
+  const patience = setTimeout(PATIENCE_MS, undefined, { signal: stop.signal });
+  clock.waitFor(Promise.race([result, patience]).finally(() => stop.abort()));
+  return result;
+}

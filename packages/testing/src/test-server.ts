@@ -1,0 +1,188 @@
+import {
+  type Client,
+  connect,
+  type ConnectOptions,
+  listRooms,
+  type ListRoomsOptions,
+  type RoomListing,
+} from "@rask/client";
+import { createRandom, VirtualClock } from "@rask/netsim";
+import { createServer, type Game, type Server, type ServerOptions } from "@rask/server";
+import { ClockDriver } from "./clock-driver.ts";
+import { MemoryLanes } from "./memory-lanes.ts";
+import { inRealTime } from "./real-time.ts";
+import { TestError } from "./test-error.ts";
+import { conditionsOf, createNetwork, type Network, type TestNetwork } from "./test-network.ts";
+
+export interface NetworkOptions {
+  /** Default `lan`. */
+  network?: Network;
+  /** For the datagram lane, if it differs from `network`. */
+  datagramNetwork?: Network;
+  /** Default: `datagram` if the server's options have `datagrams`. A client starts on the WebSocket. */
+  lane?: "websocket" | "datagram";
+}
+
+export interface TestOptions extends NetworkOptions {
+  /** Default 1. */
+  seed?: number;
+  /** Takes the exceptions of game code, for a test that expects some. They then fail nothing. */
+  onError?(error: unknown): void;
+}
+
+export interface TestServer<G extends Game = Game, User = unknown> {
+  readonly server: Server<G, User>;
+  readonly clock: VirtualClock;
+  /** A real client. Its game, codec and detector are the server's, unless it is given others. */
+  connect(options?: ConnectOptions<G> & NetworkOptions): Promise<Client<G>>;
+  listRooms(options?: ListRoomsOptions): Promise<RoomListing[]>;
+  advance(durationMs: number): Promise<void>;
+  /** Runs the clock until the function returns something true, or the promise settles. Default 60 s. */
+  until<Result>(
+    condition: (() => Result) | PromiseLike<Result>,
+    options?: { timeoutMs?: number },
+  ): Promise<NonNullable<Result>>;
+  /** Breaks a client's connection once. It then resumes. */
+  cut(client: Client<G>): void;
+  networkOf(client: Client<G>): TestNetwork;
+  close(): Promise<void>;
+}
+
+const OPTION_NAMES = ["network", "datagramNetwork", "lane", "seed", "onError"];
+const SERVER_URL = "ws://test.invalid";
+
+/** A real server on a virtual clock, without sockets. An exception of game code fails the next wait. */
+export async function createTestServer<
+  const G extends Game = Record<never, never>,
+  User = undefined,
+>(
+  serverOptions: ServerOptions<G, User> = {},
+  options: TestOptions = {},
+): Promise<TestServer<G, User>> {
+  checkOptions(options);
+  const random = createRandom(options.seed ?? 1);
+  const clock = Object.assign(new VirtualClock(), { random });
+  const driver = new ClockDriver(clock);
+  const lanes = new MemoryLanes();
+  const networks = new Map<Client<G>, TestNetwork>();
+  const onError = options.onError ?? ((error: unknown) => driver.fail(error));
+  const { game, codec, createLossDetector, authenticate } = serverOptions;
+
+  const server = createServer<G, User>({
+    ...serverOptions,
+    clock,
+    datagrams: lanes.server,
+    authenticate:
+      authenticate && ((request) => inRealTime(clock, authenticate.call(serverOptions, request))),
+    onError(error, room) {
+      onError(error);
+      return serverOptions.onError?.(error, room);
+    },
+  });
+  await server.start();
+  const closeServer = server.close;
+  server.close = (how) => driver.driving(closeServer(how));
+
+  let addresses = 0;
+  function newNetwork({ network = "lan", datagramNetwork }: NetworkOptions): TestNetwork {
+    const number = ++addresses;
+    const address = `10.${(number >> 16) & 255}.${(number >> 8) & 255}.${number & 255}`;
+    return createNetwork(
+      {
+        clock,
+        nextSeed: () => random() * 2 ** 32,
+        lanes: lanes.client,
+        accept: (socket, path) => server.accept(socket, { path, address }),
+      },
+      network,
+      datagramNetwork,
+    );
+  }
+
+  function adopt(client: Client<G>, network: TestNetwork): Client<G> {
+    const { load, loaded, close } = client;
+    networks.set(client, network);
+    client.on("error", ({ code, cause }) => code === "LISTENER_FAILED" && onError(cause));
+    client.load = (name) => driver.driving(load(name));
+    client.loaded = () => driver.driving(loaded());
+    client.close = () => driver.driving(close());
+    return client;
+  }
+
+  function networkOf(client: Client<G>): TestNetwork {
+    const network = networks.get(client);
+    if (network) return network;
+    throw new TestError("INVALID_ARGUMENT", "That is no client of this test. Await its connect.");
+  }
+
+  return {
+    server,
+    clock,
+    networkOf,
+    cut: (client) => networkOf(client).websocket.cut(),
+    advance: async (durationMs) => void (await driver.run(durationMs, () => false)),
+
+    async connect(given = {}) {
+      const { network, datagramNetwork, lane, ...own } = given;
+      const chosen = {
+        network: network ?? options.network,
+        datagramNetwork: datagramNetwork ?? (network ? undefined : options.datagramNetwork),
+        lane: lane ?? options.lane ?? (serverOptions.datagrams ? "datagram" : "websocket"),
+      };
+      checkOptions(chosen);
+      const way = newNetwork(chosen);
+      const datagrams = chosen.lane === "datagram" ? way.datagrams : undefined;
+      const parts = { game, codec, createLossDetector, clock, ...own };
+      const connecting = connect(SERVER_URL, { ...parts, WebSocket: way.websocket, datagrams });
+      return driver.settle(connecting.then((client) => adopt(client, way)));
+    },
+
+    listRooms(given = {}) {
+      const WebSocket = newNetwork(options).websocket;
+      return driver.settle(listRooms(SERVER_URL, { codec, clock, ...given, WebSocket }));
+    },
+
+    until: (condition, { timeoutMs = 60_000 } = {}) =>
+      (typeof condition === "function"
+        ? untilTrue(driver, condition, timeoutMs)
+        : driver.settle(condition, timeoutMs)) as never,
+
+    async close() {
+      const closing = [closeServer(), ...Array.from(networks.keys(), (client) => client.close())];
+      await driver.settle(Promise.all(closing));
+    },
+  };
+}
+
+async function untilTrue(
+  driver: ClockDriver,
+  condition: () => unknown,
+  timeoutMs: number,
+): Promise<unknown> {
+  let result: unknown;
+  const isMet = (): boolean => {
+    if (!((result = condition()) instanceof Promise)) return !!result;
+    throw new TestError(
+      "INVALID_ARGUMENT",
+      "until takes a promise, or a function that is not async.",
+    );
+  };
+  if (await driver.run(timeoutMs, isMet)) return result;
+  throw new TestError("TIMED_OUT", `Not true within ${timeoutMs} virtual ms: ${String(condition)}`);
+}
+
+/** A misspelt option would leave a test on a perfect network. */
+function checkOptions(options: TestOptions): void {
+  const { network, datagramNetwork, lane = "websocket" } = options;
+  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
+  if (unknown !== undefined) {
+    throw new TestError(
+      "INVALID_ARGUMENT",
+      `"${unknown}" is no option. Use ${OPTION_NAMES.join(", ")}.`,
+    );
+  }
+  if (lane !== "websocket" && lane !== "datagram") {
+    throw new TestError("INVALID_ARGUMENT", 'lane must be "websocket" or "datagram".');
+  }
+  for (const each of [network, datagramNetwork]) conditionsOf(each ?? {});
+}

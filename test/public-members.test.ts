@@ -1,0 +1,66 @@
+import { defineGame, field } from "@rask/server";
+import { createTestServer } from "@rask/testing";
+import { expect, test } from "vitest";
+
+/** Every name that an object answers to, but those that all objects have. */
+function membersOf(object) {
+  if (object === Object.prototype) return [];
+  return [...Reflect.ownKeys(object).map(String), ...membersOf(Object.getPrototypeOf(object))];
+}
+
+const words = (text) => text.split(" ").sort();
+
+test("game code is handed objects with only their public members, the same ones each time", async () => {
+  const [rooms, players] = [new Set(), new Set()];
+  const game = defineGame({
+    entities: { hero: { x: field.uint(8) } },
+    events: { hi: {} },
+    input: {},
+  });
+  const seeing = (player) => !!players.add(player);
+  const test = await createTestServer(
+    {
+      game,
+      onError: (_, room) => rooms.add(room),
+      onRoom(room) {
+        rooms.add(room);
+        for (const notice of ["join", "away", "back", "leave"]) room.on(notice, seeing);
+        room.on("join", ({ id }) => room.spawn("hero", { owner: id }) && room.spawn("hero"));
+        room.onEvent("hi", (_, player) => seeing(player) && Promise.reject(new Error("Expected.")));
+        room.checkState((_, player) => seeing(player));
+        room.setInterest(seeing);
+      },
+    },
+    { onError() {} },
+  );
+  const client = await test.connect({ room: "r" });
+  client.send("hi", {});
+  client.setState({ x: 1, y: 1, status: 0 });
+  test.cut(client);
+  await test.advance(1000);
+  const room = test.server.rooms.get("r");
+  const player = room.players.get(client.id);
+  const [seat] = client.seats.values();
+  const { state } = client.predict([...client.entities.hero.values()][0], () => {});
+  await test.close();
+
+  expect([[...rooms], [...players]].map(({ length }) => length)).toEqual([1, 1]);
+  expect(rooms.has(room) && players.has(player)).toBe(true);
+  const handed = { room, player, resources: test.server.resources, client, seat, state };
+  const members = Object.entries(handed).map(([name, object]) => [name, membersOf(object).sort()]);
+  expect(Object.fromEntries(members)).toEqual({
+    room: words(
+      "name tick players state entities metadata capacity locked hidden on onEvent after every " +
+        "spawn despawn teleport setPriority setInterest broadcast checkState rewind close",
+    ),
+    player: words("id user params state plain away lane stats send setState nextInput kick"),
+    resources: words("size get set delete Symbol(Symbol.iterator)"),
+    client: words(
+      "id room status lane stats resumeToken players seats state entities tickRate tick " +
+        "serverTimeMs interpolationDelayMs manifest resources resource resourceUrl resourceText " +
+        "resourceJson loaded load on onEvent setState send sendInput interpolated predict close",
+    ),
+    seat: ["away"],
+    state: words("id owner x"),
+  });
+});
