@@ -72,6 +72,11 @@ test.for(["phaser", "phaser3"])("%s draws a map's tileset and an atlas", async (
       }
       create() {
         super.create();
+        this.load.tilemapTiledJSON("cave", "maps/cave.json?v=2").once("complete", () => this.done());
+        this.load.start();
+      }
+      done() {
+        failed.push(this.textures.exists("sheets/heroes.png"));
         this.game.events.once("postrender", () => (window.result = failed));
       }
     }
@@ -79,7 +84,7 @@ test.for(["phaser", "phaser3"])("%s draws a map's tileset and an atlas", async (
   expect(await draw(context, program, { load: [] })).toEqual({
     colors: [COLORS.tile, COLORS.knight],
     logged: [expect.stringContaining('no resource "villain.png"')],
-    result: ["villain"],
+    result: ["villain", true],
   });
 });
 

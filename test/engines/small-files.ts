@@ -72,8 +72,8 @@ function model() {
 const SIZE = { tilewidth: 32, tileheight: 32 };
 const TILESET = { ...SIZE, imagewidth: 32, imageheight: 32, columns: 1, tilecount: 1 };
 
-export const FILES = {
-  "maps/level.json": json({
+const mapOf = (image) =>
+  json({
     ...{ ...SIZE, width: 1, height: 1, orientation: "orthogonal" },
     layers: [
       {
@@ -89,10 +89,14 @@ export const FILES = {
       },
     ],
     tilesets: [
-      { ...TILESET, firstgid: 1, name: "grass", image: "../tiles/grün [1].png" },
+      { ...TILESET, firstgid: 1, name: "grass", image },
       { ...TILESET, firstgid: 2, name: "sketch", image: "../../art/sketch.png" },
     ],
-  }),
+  });
+
+export const FILES = {
+  "maps/level.json": mapOf("../tiles/grün [1].png"),
+  "maps/cave.json": mapOf("../sheets/heroes.png"),
   "tiles/grün [1].png": square(COLORS.tile),
   "sheets/heroes.json": json({
     frames: { knight: { frame: { x: 0, y: 0, w: 32, h: 32 } } },

@@ -171,3 +171,20 @@ test.for(["models", "ogg", "phaser-platformer", "pixi-sheets", "spine-export", "
     }
   },
 );
+
+test("a glob that matches nothing yet is reported once, and takes what comes later", async (context) => {
+  const { url, server } = await serve(context);
+  const client = await join(context, url, { load: ["avatars/**"] });
+  await expect(client.loaded()).rejects.toEqual(coded("UNKNOWN_RESOURCE", "avatars/**"));
+  await client.loaded();
+  server.resources.set("avatars/ada.png", png());
+  await expect.poll(() => namesOf(client.resources)).toEqual(["avatars/ada.png"]);
+});
+
+test("a client that loads everything does not miss what the server has deleted", async (context) => {
+  const { client, server } = await clientOf(context, { a: "a" });
+  await client.load("a");
+  server.resources.delete("a");
+  await expect.poll(() => client.manifest.size).toBe(0);
+  await client.loaded();
+});

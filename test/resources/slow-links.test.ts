@@ -97,11 +97,13 @@ test.for([1, 500])("an event can name the last of %d resources just set", async 
   const { join, resources, until } = await ticking();
   const { client, room } = await join({ socket: linkOf(200), load: [] });
   const shown = [];
-  client.onEvent("show", async ({ name }) => shown.push((await client.load(name)).name));
+  client.onEvent("show", async ({ name }) =>
+    shown.push([client.manifest.size, (await client.load(name)).name]),
+  );
   for (const n of upTo(count)) resources.set(nameOf(n), noise(1));
   room.broadcast("show", { name: nameOf(count - 1) });
   await until(() => shown.length > 0);
-  expect(shown).toEqual([nameOf(count - 1)]);
+  expect(shown).toEqual([[count, nameOf(count - 1)]]);
 });
 
 test("a resource that is replaced and put back during its download still arrives", async () => {

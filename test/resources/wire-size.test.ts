@@ -104,3 +104,10 @@ test.for(["set", "delete"])(
     expect(Buffer.compare((await unpackCharacter(client, "hero/hero.json")).texture, PAGE)).toBe(0);
   },
 );
+
+test("where its parts are not served, a character travels whole and once", async (context) => {
+  const game = await serve(context, { resources: folderOf(HERO) });
+  const cache = new Map();
+  await costOfVisit(context, game, { cache });
+  expect(cache.size).toBe(game.server.resources.size);
+});

@@ -7,7 +7,10 @@ export type ResourceSource = Pick<Client, "load" | "resourceUrl" | "resourceJson
 /** Loads what a loader's path means, if it is not loaded yet, and returns the resource's name. */
 export async function loadPath(client: ResourceSource, path: string): Promise<string> {
   let first: unknown;
-  for (const name of new Set(namesFor(path))) {
+  const names = namesFor(path);
+  // As a name, a query such as "?v=2" would be a glob, and cost a search of the whole manifest.
+  if (path.includes("?")) names.push(names.shift()!);
+  for (const name of new Set(names)) {
     try {
       return (await client.load(name)).name;
     } catch (error) {

@@ -9,10 +9,14 @@ interface PhaserFile {
 
 /** A scene's `load` in Phaser 3 or 4, by shape, so that Rask does not depend on it. */
 export interface PhaserLoader {
+  readonly textureManager: object;
   on(event: string, listener: (...args: never) => void): unknown;
   image(key: string, url: string): unknown;
   nextFile(file: never, success: boolean): void;
 }
+
+/** On a game's texture manager: the image that each tileset's name stands for. */
+const TILESETS = /* @__PURE__ */ Symbol.for("rask.phaser.tilesets");
 
 interface TiledMap {
   readonly tilesets?: readonly { readonly name: string; readonly image?: string }[];
@@ -46,9 +50,19 @@ async function addTilesets(
   loader: PhaserLoader,
   map: string,
 ): Promise<void> {
+  const textures: { [TILESETS]?: Map<string, string> } = loader.textureManager;
+  const taken = (textures[TILESETS] ??= new Map());
   for (const { name, image } of client.resourceJson<TiledMap>(map).tilesets ?? []) {
     // A map often names its images where the artist keeps them, and the game then loads its own.
     const found = image && (await loadPath(client, `${map}/../${image}`).catch(() => undefined));
-    if (found) loader.image(name, client.resourceUrl(found));
+    if (!found) continue;
+    if (!taken.has(name)) taken.set(name, found);
+    const key = taken.get(name) === found ? name : found;
+    if (key !== name) {
+      console.warn(
+        `Two tilesets are called "${name}". For ${map}, write addTilesetImage("${name}", "${key}").`,
+      );
+    }
+    loader.image(key, client.resourceUrl(found));
   }
 }

@@ -43,8 +43,9 @@ export class Downloads {
   readonly #fetcher: Fetcher;
   readonly #maxResourceBytes: number;
   readonly #wantsAll: boolean;
-  /** Names and globs, and the globs among them once more. */
+  /** The names and globs that `loaded` waits for. */
   readonly #wanted: Set<string> = new Set();
+  /** One that matches nothing yet stays, for the files that are added later. */
   readonly #globs: Map<string, RegExp> = new Map();
   readonly #jobs: Map<number, Job> = new Map();
   readonly #running: Set<Job> = new Set();
@@ -84,7 +85,6 @@ export class Downloads {
     const resource = this.resources.named(jobs[0]?.info.name ?? pattern);
     if (resource) return resource;
     this.#wanted.delete(pattern);
-    this.#globs.delete(pattern);
     throw notOffered(pattern, this.manifest);
   }
 
@@ -137,6 +137,7 @@ export class Downloads {
   }
 
   #want(pattern: string): void {
+    if (this.#wantsAll) return;
     const glob = globOf(pattern);
     if (glob) this.#globs.set(pattern, glob);
     this.#wanted.add(pattern);

@@ -3,6 +3,7 @@ import { deflate } from "node:zlib";
 
 /** Less is not worth the client's unpacking. */
 const MIN_BYTES = 1024;
+const LARGE_BYTES = 1024 * 1024;
 const MIN_SAVING = 0.05;
 /** Most large files are compressed already, which a few samples show at a fraction of the cost. */
 const SAMPLES = 16;
@@ -14,17 +15,18 @@ type Deflated = Uint8Array | undefined;
 /** Compresses each resource once for all clients, when the first asks for it, on Node's thread pool. */
 export class Compressor {
   readonly #results = new WeakMap<Uint8Array, Deflated | Promise<void>>();
-  /** One at a time, which leaves the pool to files and bounds zlib's memory. */
-  #queue: Promise<void> = Promise.resolve();
+  /** One at a time leaves the pool to files and bounds zlib's memory. Small ones need not wait for large. */
+  readonly #queues = { small: Promise.resolve(), large: Promise.resolve() };
 
   /** A promise means that the work is under way: ask again when it has settled. */
   deflated(data: Uint8Array): Deflated | Promise<void> {
     if (data.length >= MIN_BYTES && !this.#results.has(data)) {
-      this.#queue = this.#queue.then(async () => {
+      const queue = data.length > LARGE_BYTES ? "large" : "small";
+      this.#queues[queue] = this.#queues[queue].then(async () => {
         // Without the memory to compress it, a resource can still go as it is.
         this.#results.set(data, await compress(data).catch(() => undefined));
       });
-      this.#results.set(data, this.#queue);
+      this.#results.set(data, this.#queues[queue]);
     }
     return this.#results.get(data);
   }

@@ -67,7 +67,9 @@ export class CatalogFeed {
       entries: offers.map(({ resource }) => entryOf(resource)),
       removed,
       mediaTypes: offers.flatMap(mediaTypeOf),
-      splits: offers.flatMap(splitOf),
+      splits: offers
+        .filter(({ split }) => split?.partIds.every((id) => shelf.byId(id)))
+        .map(splitOf),
     });
   }
 }
@@ -80,7 +82,7 @@ function mediaTypeOf({ resource: { id }, mediaType }: Offer): Part<"mediaTypes">
   return mediaType ? [{ id, mediaType }] : [];
 }
 
-function splitOf({ resource: { id }, split }: Offer): Part<"splits">[] {
-  if (!split) return [];
-  return [{ id, partIds: split.partIds, size: split.rest.data.length, hash: split.rest.hash }];
+function splitOf({ resource: { id }, split }: Offer): Part<"splits"> {
+  const { partIds, rest } = split!;
+  return { id, partIds, size: rest.data.length, hash: rest.hash };
 }

@@ -16,8 +16,8 @@ import { type HashedBytes, type Resource, sameHash } from "../resources/resource
 import { CatalogFeed, manifestOf } from "./manifest-feed.ts";
 import { PieceSize } from "./piece-size.ts";
 
-/** How far news of a change may go past the credit. */
-const OVERDRAFT_BYTES = 4096;
+/** So much of one change is sent whatever the credit. */
+const NEWS_BYTES = 4096;
 
 export interface FeedParts {
   readonly resources: ResourceShelf;
@@ -89,11 +89,10 @@ export class ResourceFeed {
     this.#pump();
   }
 
-  /** An event that follows may name the resource, so the client hears at once, if only that more follows. */
+  /** An event that follows may name the resource, so the client hears at once. */
   #announce(catalog: CatalogFeed): void {
     if (catalog.seemsWhole && catalog.hasNews) {
-      const room = this.#credit + OVERDRAFT_BYTES - this.#sentBytes;
-      const part = catalog.next(Math.min(room, OVERDRAFT_BYTES));
+      const part = catalog.next(NEWS_BYTES);
       this.#count(part.payload.length);
       this.#connection.socket.send(part);
     }

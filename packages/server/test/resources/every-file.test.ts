@@ -54,10 +54,24 @@ test("a folder given as a string warns once of what it skips, even without a log
 test("ignore takes globs, folders, and names that only look like globs", async () => {
   const kept = ["a1.txt", "art/a.txt", "deep/b.tmp", "drafts.txt", "keep.txt"];
   const ignored = ["a.psd", "art/b.psd", "drafts/x/a.txt", "a[2].txt", "b (1).txt", "b.tmp"];
-  const folder = folderOf(filesNamed(...kept, ...ignored, "old/a.txt", "e\u0301/a.txt"));
+  const more = ["old/a.txt", "e\u0301/a.txt", "art/C.PSD", "top/a", "win/a.bak", "v (1)/a.bak"];
+  const folder = folderOf(filesNamed(...kept, ...ignored, ...more));
   const ignore = ["**/*.psd", "drafts", "a[2].txt", "b (1).txt", "*.tmp", "./old/", "\u00e9/**"];
-  const { shelf } = await served({ folder, ignore: [...ignore, "!keep.txt"] });
+  ignore.push("/top", "win\\*.bak", "v (1)/*.bak", "!keep.txt");
+  const { shelf, warnings } = await served({ folder, ignore });
   expect(namesOf(shelf)).toEqual(kept);
+  expect(warnings).toEqual(
+    matching(/deep\/b.tmp: it is served.*"\*\*\/\*.tmp"/, /negates nothing/),
+  );
+});
+
+onLinux("what is ignored stays private under the name of a link above it", async () => {
+  const files = filesNamed("art/v2/a.txt", "art/v2/secret/b.txt", "art/v2/c.txt");
+  const folder = folderOf({ ...files, ...settings({}, { ignore: ["art/v2/c.txt"] }) });
+  const links = { current: "art/v2", "c.txt": "art/v2/c.txt", "settings.txt": "resources.json" };
+  for (const [name, to] of Object.entries(links)) symlinkSync(to, joinPath(folder, name));
+  const { shelf } = await served({ folder, ignore: ["art/v2/secret"] });
+  expect(namesOf(shelf)).toEqual(["art/v2/a.txt", "current/a.txt"]);
 });
 
 onLinux("nothing leads to a hidden, ignored or outside file", async () => {

@@ -26,9 +26,21 @@ test.for([
   ["hero.json", ["-a", "b", "b-pma"], "b"],
   ["hero-pro.json", ["-hero", "packed"], "packed"],
   ["skeletons/hero.json", ["atlases/hero", "atlases/other"], "atlases/hero"],
+  ["hero_ske.json", ["boss_tex", "hero_tex"], "hero_tex"],
   ["heroine.json", ["hero", "villain"], "AMBIGUOUS_ATLAS"],
   ["hero.json", ["-a", "-b"], "MISSING_ATLAS"],
   ["blue/hero.json", ["-blue/hero", "red/hero"], "MISSING_REGION"],
 ])("%s among %j gives %s", async ([skeletonName, atlases, expected]) => {
   expect(await atlasChosen(skeletonName, atlases)).toContain(`\n${expected}\n\tindex`);
+});
+
+test("a skeleton whose atlas was forgotten does not take that of another export", async () => {
+  const knight = {
+    "knight/a.json": skeleton(),
+    "knight/a.atlas": NEW_ATLAS,
+    "knight/hero.png": png(),
+  };
+  await expect(served(folderOf({ ...knight, "orc/a.json": skeleton() }))).rejects.toMatchObject({
+    problems: [{ file: "orc/a.json", code: "MISSING_ATLAS" }],
+  });
 });

@@ -6,15 +6,21 @@ const WAY_OUT = 'or name its "atlas" in resources.json.';
 /** Spine's mark on the second packing of the same images, with premultiplied alpha. */
 const PREMULTIPLIED = /[-_]pma$/;
 
+/** What exporters add to a name. The last is DragonBones's. */
+const ATLAS_MARKS = ["", "-pma", "_pma", "_tex"];
+
 /** Finds the atlas that a skeleton belongs with. */
 export class AtlasPairing {
   /** By file name, without folder and ending. */
   readonly #byTitle = new Map<string, string[]>();
   readonly #byFolder = new Map<string, string[]>();
+  /** An atlas beside JSON of its own name is not for a skeleton in another folder. */
+  readonly #jsonStems = new Set<string>();
 
   constructor(names: Iterable<string>) {
     const stems = new Set<string>();
     for (const name of names) {
+      if (kindOf(name) === "json") this.#jsonStems.add(stemOf(name));
       // Of hero.atlas and its copy hero.atlas.txt, the first counts.
       if (kindOf(name) !== "atlas" || stems.has(stemOf(name))) continue;
       stems.add(stemOf(name));
@@ -29,9 +35,13 @@ export class AtlasPairing {
 
   /**
    * Returns what `pair` makes with the atlas that has the skeleton's regions and the closest name.
-   * `pair` refuses with `MISSING_REGION` if an atlas lacks one.
+   * `pair` refuses with `MISSING_REGION` if an atlas lacks one. `mayFit` is a quick test for the same.
    */
-  async find<Pair>(skeleton: string, pair: (atlas: string) => Promise<Pair>): Promise<Pair> {
+  async find<Pair>(
+    skeleton: string,
+    pair: (atlas: string) => Promise<Pair>,
+    mayFit: (atlas: string) => Promise<boolean>,
+  ): Promise<Pair> {
     const nearby = this.#nearby(skeleton);
     const related = relatedTitles(skeleton).map((title) => this.#byTitle.get(title) ?? []);
     const named = related.flat().filter((atlas) => nearby.includes(atlas));
@@ -45,9 +55,11 @@ export class AtlasPairing {
       }
     }
 
+    const unclaimed = (atlases: string[]): string[] =>
+      atlases.filter((atlas) => !this.#jsonStems.has(stemOf(atlas)));
     // Where its own atlas is only out of date, a namesake in another folder would hide that.
-    for (const candidates of closest ? [nearby] : [nearby, ...related]) {
-      const fitting = await fittingOf(candidates, pair);
+    for (const candidates of closest ? [nearby] : [nearby, ...related.map(unclaimed)]) {
+      const fitting = await fittingOf(candidates, pair, mayFit);
       if (fitting.size === 1) return [...fitting.values()][0]!;
       if (fitting.size === 0) continue;
       const cause = `this skeleton could belong with ${[...fitting.keys()].slice(0, 5).join(" or ")}`;
@@ -70,9 +82,17 @@ export class AtlasPairing {
 async function fittingOf<Pair>(
   atlases: readonly string[],
   pair: (atlas: string) => Promise<Pair>,
+  mayFit: (atlas: string) => Promise<boolean>,
 ): Promise<Map<string, Pair>> {
   const fitting = new Map<string, Pair>();
-  for (const atlas of atlases) await pair(atlas).then((one) => fitting.set(atlas, one), asRefusal);
+  for (const atlas of atlases) {
+    try {
+      if (await mayFit(atlas)) fitting.set(atlas, await pair(atlas));
+    } catch (error) {
+      // What is wrong with an atlas is reported when it is read by itself.
+      asRefusal(error);
+    }
+  }
   const stems = new Set([...fitting.keys()].map(stemOf));
   const isTwin = (stem: string): boolean =>
     PREMULTIPLIED.test(stem) && stems.has(stem.replace(PREMULTIPLIED, ""));
@@ -83,7 +103,7 @@ async function fittingOf<Pair>(
 function relatedTitles(skeleton: string): string[] {
   const title = titleOf(skeleton);
   const starts = Array.from(title.matchAll(/[-_ .]/g), ({ index }) => title.slice(0, index));
-  return [title, ...starts.reverse()].flatMap((start) => [start, `${start}-pma`, `${start}_pma`]);
+  return [title, ...starts.reverse()].flatMap((start) => ATLAS_MARKS.map((mark) => start + mark));
 }
 
 function titleOf(name: string): string {

@@ -1,6 +1,6 @@
 // The work on a folder's files that takes time. Each takes and gives plain data, on any thread.
 import { posix } from "node:path";
-import { type FormatLimits, readSkeleton } from "@rask/resource-formats";
+import { type FormatLimits, readAtlas, readSkeleton } from "@rask/resource-formats";
 import {
   animationContent,
   characterContent,
@@ -43,6 +43,20 @@ export const CHECKS = {
   async skeleton(limits: FormatLimits, file: FolderFile): Promise<void> {
     const bytes = await readWhole(file, limits);
     checking(file.name, () => readSkeleton(bytes, limits));
+  },
+
+  /** Those that it shows for certain. The frames of a sequence are left to the full check. */
+  async regionsNeeded(limits: FormatLimits, file: FolderFile): Promise<string[]> {
+    const bytes = await readWhole(file, limits);
+    return checking(file.name, () => readSkeleton(bytes, limits))
+      .skins.flatMap(({ attachments }) => attachments)
+      .flatMap(({ region, json }) => (region === undefined || json.sequence ? [] : region.trim()));
+  },
+
+  async regionsHeld(limits: FormatLimits, file: FolderFile): Promise<Set<string>> {
+    const bytes = await readWhole(file, limits);
+    const { regions } = checking(file.name, () => readAtlas(bytes, limits));
+    return new Set(regions.map(({ name }) => name.trim()));
   },
 
   async character(

@@ -38,6 +38,13 @@ export class FolderContents {
     return this.#check("skeleton", [file]);
   }
 
+  /** Reads each file once, however many pairs are asked about. */
+  async mayFit(skeleton: FolderFile, atlas: FolderFile): Promise<boolean> {
+    const needed = await this.#check<string[]>("regionsNeeded", [skeleton]);
+    const held = await this.#check<Set<string>>("regionsHeld", [atlas]);
+    return needed.every((region) => held.has(region));
+  }
+
   character(skeleton: FolderFile, atlas: FolderFile, page: FolderFile): Promise<CharacterContent> {
     return this.#check("character", [skeleton, atlas, page]);
   }

@@ -1,22 +1,26 @@
-import picomatch from "picomatch";
 import { asRefusal, refusal, ResourceError, type ResourceProblem } from "../resource-error.ts";
-import { idFromName, normalName, resolveName } from "../resource-name.ts";
+import { idFromName } from "../resource-name.ts";
 import { TYPES } from "../resource.ts";
+import { IgnoreList, isAtOrBelow } from "./ignore-list.ts";
 import type { ResourceMaker, Role } from "./resource-maker.ts";
 import { type FolderRule, inMakingOrder } from "./rule.ts";
+import { SETTINGS_FILE } from "./settings.ts";
 
 /** Hidden files, and what systems, archivers and package managers leave in a folder. */
 const HIDDEN =
-  /(^|\/)(\.[^/]*|(eh)?thumbs\.db|desktop\.ini|Icon\r|__MACOSX|node_modules|\$RECYCLE\.BIN|System Volume Information|lost\+found)(\/|$)/i;
+  /(^|\/)(\.[^/]+|(eh)?thumbs\.db|desktop\.ini|Icon\r|__MACOSX|node_modules|\$RECYCLE\.BIN|System Volume Information|lost\+found)(\/|$)/i;
 const AS_IT_IS = "It is served as a plain file.";
 
 /** The rule of `resources: { folder }`: every file, as a web server would serve it. */
 export function everyFile(ignore: readonly string[]): FolderRule {
-  const isIgnored = matcherOf(ignore);
-  const forbids = (name: string): boolean => HIDDEN.test(name) || isIgnored(name);
+  const ignoreList = new IgnoreList(ignore);
   return {
     defaultLimits: { maxFolderFiles: 20_000, maxFolderBytes: 2 ** 30 },
-    forbids,
+    forbidden: (settings) => (name) =>
+      name === SETTINGS_FILE ||
+      HIDDEN.test(name) ||
+      ignoreList.has(name) ||
+      (!settings.files.has(name) && isAtOrBelow(name, (path) => settings.ignore.has(path))),
 
     async apply(maker, names) {
       const { entries, settings, files } = maker;
@@ -27,12 +31,13 @@ export function everyFile(ignore: readonly string[]): FolderRule {
       const roles = new Map<string, Role | "foreign">();
       for (const name of names) {
         await entries.attempt(name, async () => {
-          const obstacle = obstacleTo(maker, name, forbids);
+          const obstacle = obstacleTo(maker, name);
           if (obstacle) return entries.warnings.push(obstacle);
           const role = settings.files.get(name)?.type ?? (await maker.recognise(name));
           roles.set(name, role ?? "file");
         });
       }
+      entries.warnings.push(...ignoreList.doubtsAbout(names));
       await assignIds(maker, [...roles.keys()]);
       for (const [name, role] of inMakingOrder(roles)) {
         await entries.attempt(name, () => makeOrServePlain(maker, name, role));
@@ -41,27 +46,10 @@ export function everyFile(ignore: readonly string[]): FolderRule {
   };
 }
 
-/** A pattern also matches the name that it spells, and all below a folder that it matches. */
-function matcherOf(patterns: readonly string[]): (name: string) => boolean {
-  const spelled = new Set(patterns.map((pattern) => resolveName(".", pattern)));
-  const globs = patterns.map((pattern) => normalName(pattern).replace(/(?<=.)\/$/, ""));
-  const matches = picomatch(globs, { dot: true, nonegate: true });
-  return (name) => {
-    for (let end = name.length; end > 0; end = name.lastIndexOf("/", end - 1)) {
-      if (spelled.has(name.slice(0, end)) || matches(name.slice(0, end))) return true;
-    }
-    return false;
-  };
-}
-
 /** Why something that is in the folder is no file to serve. */
-function obstacleTo(
-  { files }: ResourceMaker,
-  name: string,
-  forbids: FolderRule["forbids"],
-): ResourceError | undefined {
+function obstacleTo({ files }: ResourceMaker, name: string): ResourceError | undefined {
   const listed = files.listed.get(name);
-  if (forbids(name)) {
+  if (files.forbids(name)) {
     return refusal(name, "INVALID_NAME", "it is hidden or ignored, so it is not served.");
   }
   if (listed instanceof ResourceError) {

@@ -48,6 +48,10 @@ export class FolderFiles {
     }
   }
 
+  forbids(name: string): boolean {
+    return this.#options.forbids(name);
+  }
+
   list(options: ListingOptions): Promise<void> {
     this.#options = options;
     return this.#visit(".", this.#root, false);
@@ -93,10 +97,13 @@ export class FolderFiles {
       if (!isMissing(error)) this.closed.set(folder, unreadable(folder, error));
       return [];
     });
+    // Behind a link, a file has two names.
+    const realFolder = this.#nameOf(path);
     const wanted: [string, Dirent][] = [];
     for (const entry of entries) {
       const name = posix.join(folder, normalName(entry.name));
       if (isClutter(name) || ignore.has(name) || forbids(name)) continue;
+      if (realFolder !== folder && forbids(posix.join(realFolder, posix.basename(name)))) continue;
       tally?.addName();
       wanted.push([name, entry]);
     }
@@ -125,10 +132,13 @@ export class FolderFiles {
         `this link leads ${where}, so it is not served. Copy its target in, or list it under "ignore".`,
       );
     if (!contains(this.#root, path)) throw refuse("out of the resource folder");
-    const target = normalName(relative(this.#root, path).replaceAll(sep, "/"));
-    if (this.#options.forbids(target)) throw refuse("to something hidden or ignored");
+    if (this.forbids(this.#nameOf(path))) throw refuse("to something hidden or ignored");
     if (path !== this.#root) this.#onFolder(dirname(path));
     return describe(name, path);
+  }
+
+  #nameOf(path: string): string {
+    return normalName(relative(this.#root, path).replaceAll(sep, "/")) || ".";
   }
 }
 

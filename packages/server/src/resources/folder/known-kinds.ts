@@ -9,7 +9,7 @@ import { type FolderRule, inMakingOrder } from "./rule.ts";
  */
 export const KNOWN_KINDS: FolderRule = {
   defaultLimits: { maxFolderFiles: Infinity, maxFolderBytes: Infinity },
-  forbids: () => false,
+  forbidden: () => () => false,
 
   async apply(maker, names, asked) {
     const { entries, settings, files } = maker;

@@ -54,7 +54,7 @@ export async function readFolder(
 
   await files.list({
     ignore: only ? new Set() : settings.ignore,
-    forbids: rule.forbids,
+    forbids: rule.forbidden(settings),
     tally: only ? undefined : new FolderTally(path, limits),
   });
   for (const folder of files.closed.keys()) {

@@ -86,10 +86,14 @@ export class ResourceMaker {
     const { name } = skeleton;
     await this.#contents.checkSkeleton(skeleton);
     const pair = (atlas: string): Promise<Pairing> => this.#pair(skeleton, atlas);
+    const mayFit = async (atlas: string): Promise<boolean> => {
+      await this.entries.pause();
+      return this.#contents.mayFit(skeleton, await this.#listedFile(atlas));
+    };
     const given = this.settings.files.get(name)?.atlas;
     const { atlas, firstPage, content } = await (given
       ? pair(given)
-      : this.#pairing.find(name, pair));
+      : this.#pairing.find(name, pair, mayFit));
     const parts = [firstPage.name, atlas.name];
     for (const part of parts) this.entries.parts.add(part);
 

@@ -1,11 +1,12 @@
 import type { FolderLimits } from "../../limits.ts";
 import type { ResourceMaker, Role } from "./resource-maker.ts";
+import type { FolderSettings } from "./settings.ts";
 
 /** Which of a folder's files are served, and as what. */
 export interface FolderRule {
   readonly defaultLimits: FolderLimits;
-  /** Names that nothing may lead to: no link, no atlas, and no entry of resources.json. */
-  readonly forbids: (name: string) => boolean;
+  /** Gives a test for the names that nothing may lead to: no link, no atlas and no setting. */
+  forbidden(settings: FolderSettings): (name: string) => boolean;
   /** Makes what it will of these files. `asked`: the user named each, so none may be passed over. */
   apply(maker: ResourceMaker, names: readonly string[], asked: boolean): Promise<void>;
 }
