@@ -1,8 +1,7 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
-
-const portable = "protocol-codec,loss-detector,resource-formats,connection,replication,netsim";
+import { importRules } from "./scripts/folder-rules.mjs";
 
 export default defineConfig(
   { ignores: ["**/dist/"] },
@@ -26,11 +25,5 @@ export default defineConfig(
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
     },
   },
-  {
-    files: [`packages/{${portable}}/src/**`],
-    rules: {
-      "no-restricted-imports": ["error", { patterns: ["node:*"] }],
-      "no-restricted-globals": ["error", "Buffer", "Date", "performance", "process", "setTimeout"],
-    },
-  },
+  importRules,
 );

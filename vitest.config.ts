@@ -13,6 +13,8 @@ export default defineConfig({
     ],
   },
   test: {
+    // By default one core is left idle, but many of these tests wait for another process.
+    maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 10 } },
@@ -23,6 +25,7 @@ export default defineConfig({
           name: "source",
           include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
           exclude: ["**/node_modules/**", "test/packaging/**"],
+          globalSetup: "test/support/bundle-command.ts",
         },
       },
       {

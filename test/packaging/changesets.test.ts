@@ -20,7 +20,9 @@ test.for([
   ["protocol-codec", "patch", []],
   // A major version is outside. The dependents' patches are inside the ranges of theirs.
   ["loss-detector", "major", ["client", "connection", "server"]],
-  ["resource-formats", "major", ["cli", "server"]],
+  ["resource-formats", "major", ["cli", "client", "server"]],
+  // The two ends use its internal entries, so they pin it exactly.
+  ["replication", "patch", ["client", "server"]],
   ["cli", "major", []],
 ])("a changeset for %s (%s) moves it and %j", async ([id, kind, dependents], context) => {
   const folder = await scratchRepository(context);

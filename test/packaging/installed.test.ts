@@ -31,10 +31,17 @@ test("the loss detector installs and works alone", async (context) => {
 });
 
 test.for([
-  ["connection", "RaskError"],
-  ["replication", "GameError"],
-])("the entries of %s share one %s in CJS", async ([id, name]) => {
-  const program = `require("@rask/${id}").${name}.prototype === require("@rask/${id}/internal").${name}.prototype`;
-  const command = ["node", "--input-type=commonjs", "-p", program];
-  expect(await run(inject("project"), command)).toContain("true");
+  ["connection", "RaskError", 'errorOfClose(1000, "")'],
+  ["replication", "GameError", 'encodeEvent(new inner.Schema(), "none")'],
+])("the entries of %s share one %s in CJS", async ([id, name, failing]) => {
+  const program = `for (const end of ["client", "server"]) {
+    const inner = require("@rask/${id}/internal-" + end);
+    try {
+      throw inner.${failing};
+    } catch (error) {
+      console.log(error instanceof require("@rask/${id}").${name});
+    }
+  }`;
+  const command = ["node", "--input-type=commonjs", "-e", program];
+  expect(await run(inject("project"), command, { env: { FORCE_COLOR: "0" } })).toBe("true\ntrue\n");
 });

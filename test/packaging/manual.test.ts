@@ -1,17 +1,15 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { describe, expect, inject, test } from "vitest";
 import { publicPackages, root } from "../../scripts/public-packages.mjs";
 import { startRedis } from "../support/redis.ts";
-import { run, start } from "./support/commands.ts";
+import { run } from "./support/commands.ts";
 import { checkFragments } from "./support/fragments.ts";
 import { pageOf, pagePaths } from "./support/pages.ts";
 import { workFolder } from "./support/projects.ts";
+import { runTogether } from "./support/together.ts";
 
 const TESTED_ELSEWHERE = /^(docs\/(tutorial|prediction)\.md|packages\/(demo|bench)\/)/;
-/** How long a file that keeps running is watched before the next one starts. */
-const WATCH_MS = 2500;
 
 const pages = pagePaths().map(pageOf);
 const withExamples = pages.filter(({ path }) => !TESTED_ELSEWHERE.test(path));
@@ -40,20 +38,19 @@ describe.for(withExamples.filter((page) => page.programs.length + page.files.len
     test(`${mains.join(", then ")} run together`, async (context) => {
       expect(Object.keys(saved), "Two files share a name.").toHaveLength(files.length);
       const folder = await workFolder(context, inject("project"), saved);
-      const env = await environmentOf(context, files);
-      const started = [];
-      for (const name of mains) {
-        const program = start(folder, ["node", name], env);
-        context.onTestFinished(program.stop);
-        started.push([name, program]);
-        await Promise.race([program.ended, setTimeout(WATCH_MS)]);
-      }
-      for (const [name, { status = 0, stderr }] of started) {
-        expect({ name, status, stderr }).toEqual({ name, status: 0, stderr: "" });
-      }
+      await runTogether(context, folder, mains, await environmentOf(context, files));
     });
   },
 );
+
+test.for([
+  ["await new Promise(() => setInterval(() => {}, 1000));", "did not reach its end"],
+  ["setInterval(() => {}, 1000);", "keeps running, and has no socket"],
+  ['setImmediate(() => console.error("Late."));', "Late."],
+])("a file of a page fails if it is %s", async ([text, fault], context) => {
+  const folder = await workFolder(context, inject("project"), { "bad.js": text });
+  await expect(runTogether(context, folder, ["bad.js"], {}, 3000)).rejects.toThrow(fault);
+});
 
 test.for(publicPackages().filter(({ specifiers }) => specifiers.length > 0))(
   "the README of $name has an example that runs",

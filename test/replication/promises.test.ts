@@ -78,7 +78,7 @@ test.for(cases)("every promise holds over $name, seed $seed", async ({ name, see
       for (let count = changing ? 4 : 0; count > 0; count--) {
         (all().length === 0 ? actions[0] : pick(actions))(pick(all()));
       }
-      for (const entity of [...all(), room.state]) {
+      for (const entity of changing ? [...all(), room.state] : [room.state]) {
         const id = entity.id ?? 0;
         truth.set(id, (truth.get(id) ?? new Set()).add(publicPart(entity)));
       }

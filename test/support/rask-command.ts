@@ -1,16 +1,18 @@
-// The real `rask` command, run from source in a process that ends with the test.
+// The real `rask` command, bundled from the source, in a process that ends with the test.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { fileURLToPath } from "node:url";
+import { inject } from "vitest";
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 export function spawnRask(context, args, { env = {}, nodeArgs = [] } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("RASK_"));
+  const loader = args.some((arg) => `${arg}`.endsWith(".ts")) ? ["--import=tsx"] : [];
   const child = spawn(
     process.execPath,
-    ["--import=tsx", ...nodeArgs, pathOf("../../packages/cli/src/rask.ts"), ...args.map(String)],
+    [...loader, ...nodeArgs, inject("raskCommand"), ...args.map(String)],
     {
       cwd: pathOf("."),
       env: {

@@ -62,13 +62,18 @@ test("bots take a game, a token and the datagram lane, and send inputs", async (
 
 test("joins stay below the handshake limit, however slow the server", async (context) => {
   let [waiting, most] = [0, 0];
+  let release;
+  const firstReport = new Promise((resolve) => (release = resolve));
   const authenticate = async () => {
     most = Math.max(most, ++waiting);
-    await new Promise((resolve) => setTimeout(resolve, 50));
+    await firstReport;
     return waiting--;
   };
   const { url } = await serve(context, { authenticate, tickRate: 2 });
-  const allIn = (rask) => rask.stderr.includes("300 of 300");
+  const allIn = ({ stderr }) => {
+    if (stderr.includes("0 of 300")) release();
+    return stderr.includes("300 of 300");
+  };
   const { report } = await loadUntil(context, [url, "--clients", 300], allIn);
   expect(report).toMatchObject({ joined: 300, failed: 0 });
   expect(most).toBeLessThanOrEqual(32);

@@ -25,6 +25,11 @@ export const playing = (page) => page.waitForFunction(() => Object.keys(window.l
 /** Runs in the page. It notes where each label was last drawn, and counts sounds. */
 function watchPage() {
   Object.assign(window, { labels: {}, soundsPlayed: 0 });
+  // Without a GPU, drawing at the screen's rate takes a core for each page.
+  const request = requestAnimationFrame;
+  const afterFrames = (count, draw) =>
+    request((atMs) => (count > 1 ? afterFrames(count - 1, draw) : draw(atMs)));
+  window.requestAnimationFrame = (draw) => afterFrames(4, draw);
   const { fillText } = CanvasRenderingContext2D.prototype;
   CanvasRenderingContext2D.prototype.fillText = function (text, x, y, ...more) {
     window.labels[text] = { x, y };

@@ -5,6 +5,7 @@ import type { Conditions } from "./conditions.ts";
 // The part of the standard WebSocket that Rask's client uses.
 interface Socket {
   binaryType: string;
+  readonly readyState?: number;
   onopen: ((event: never) => void) | null;
   onmessage: ((event: never) => void) | null;
   onerror: ((event: never) => void) | null;
@@ -28,6 +29,7 @@ export interface SimulatedWebSocket extends SocketClass {
 
 /** About what opening or closing takes on the wire. */
 const SIGNAL = /* @__PURE__ */ new Uint8Array(16);
+const OPEN = 1;
 const ABNORMAL_CLOSE = { code: 1006, reason: "" };
 /** A page cannot break its socket. After this close code, a Rask server keeps the seat too. */
 const TIMEOUT_CLOSE = 4005;
@@ -53,7 +55,6 @@ export function simulateWebSocket(
       outgoing: [],
       incoming: [],
     };
-    #isBaseClosed: boolean = false;
 
     constructor(url: string, protocols: string[]) {
       const base = (this.#base = new Base(url, protocols));
@@ -69,10 +70,7 @@ export function simulateWebSocket(
         const bytes = new Uint8Array(typeof data === "string" ? data.length : data.byteLength);
         this.#carry("incoming", bytes, () => this.onmessage?.(event as never));
       };
-      base.onclose = (event) => {
-        this.#isBaseClosed = true;
-        this.#carry("incoming", SIGNAL, () => this.#end(event));
-      };
+      base.onclose = (event) => this.#carry("incoming", SIGNAL, () => this.#end(event));
     }
 
     static get links(): LinkPair | undefined {
@@ -92,7 +90,10 @@ export function simulateWebSocket(
     }
 
     send(bytes: Uint8Array): void {
-      this.#carry("outgoing", bytes, (copy) => this.#isBaseClosed || this.#base.send(copy));
+      this.#carry("outgoing", bytes, (copy) => {
+        // A browser logs an error for each message to a socket that is closing.
+        if ((this.#base.readyState ?? OPEN) === OPEN) this.#base.send(copy);
+      });
     }
 
     close(code?: number, reason?: string): void {

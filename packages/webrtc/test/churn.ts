@@ -41,8 +41,8 @@ for (let round = 0; round < Number(process.argv[2]); round++) {
 server.close();
 client.close();
 const lanes = 2 * stages.length * Number(process.argv[2]);
-for (let turn = 0; turn < 200 && collected < lanes; turn++) {
+for (const deadline = Date.now() + 5000; collected < lanes && Date.now() < deadline;) {
   globalThis.gc();
-  await new Promise((resolve) => setTimeout(resolve, 10));
+  await new Promise((resolve) => setImmediate(resolve));
 }
 console.log(`${collected} of ${lanes} lanes freed`);

@@ -7,8 +7,16 @@ const SOURCES = {
   server: ["createServer", "defineGame", "field"],
   client: ["connect", "listRooms", "unpackCharacter"],
   "loss-detector": ["LossDetector", "SinglePeer"],
-  netsim: ["createLink", "presets", "simulateTransport", "VirtualClock"],
+  netsim: [
+    "createLink",
+    "presets",
+    "realClock",
+    "simulateTransport",
+    "simulateWebSocket",
+    "VirtualClock",
+  ],
   redis: ["redisCluster"],
+  testing: ["createTestServer"],
 };
 
 // The game of a fragment is unknown, so any entity, event or field passes.
@@ -23,7 +31,8 @@ const KNOWN_NAMES = `
   declare const room: Loose<import("@rask/server").Room>;
   declare const player: Loose<import("@rask/server").Player>;
   declare const client: Loose<import("@rask/client").Client>;
-  declare const game: any;`;
+  declare const game: any;
+  declare const Phaser: any;`;
 
 // A name that is not defined, in its several forms, and a `return` outside a function.
 const ALLOWED = [1108, 2304, 2552, 18004];

@@ -47,7 +47,7 @@ async function listening(context, folder, command) {
 export function testMainJob(scope, project) {
   const specifiers = publicPackages()
     .flatMap((found) => found.specifiers)
-    .filter((name) => !name.endsWith("/internal"))
+    .filter((name) => !name.includes("/internal-"))
     .map((name) => name.replace("@rask", scope));
 
   test.for(Object.keys(LOADERS))("the main job runs by %s", async (loader, context) => {

@@ -1,15 +1,7 @@
 import { Command, Option } from "commander";
 import { CommandError } from "../command-error.ts";
 import { someText, wholeNumber } from "../flag-values.ts";
-
-export interface LoadtestFlags {
-  clients: number;
-  seconds: number;
-  game?: string;
-  token?: string;
-  datagrams?: true;
-  json?: true;
-}
+import type { LoadtestFlags } from "./loadtest.ts";
 
 export function loadtestCommand(): Command {
   return new Command("loadtest")

@@ -1,9 +1,17 @@
 import type { ConnectOptions, Game } from "@rask/client";
 import { CommandError } from "../command-error.ts";
 import { importGameModule, isPlainObject } from "../game-module.ts";
-import type { LoadtestFlags } from "./command.ts";
 import { describeProgress, describeReport } from "./report.ts";
 import { Swarm } from "./swarm.ts";
+
+export interface LoadtestFlags {
+  clients: number;
+  seconds: number;
+  game?: string;
+  token?: string;
+  datagrams?: true;
+  json?: true;
+}
 
 const PROGRESS_MS = 1000;
 
