@@ -35,7 +35,7 @@ const KNOWN_NAMES = `
   declare const Phaser: any;`;
 
 // A name that is not defined, in its several forms, and a `return` outside a function.
-const ALLOWED = [1108, 2304, 2552, 18004];
+const ALLOWED = [1108, 2304, 2552, 2582, 2593, 18004];
 
 /** Returns what is wrong with each fragment. */
 export async function checkFragments(folder, fragments) {

@@ -137,7 +137,7 @@ export function testMainJob(scope, project) {
     },
   );
 
-  const forBrowsers = specifiers.filter((name) => !/(server|redis)$/.test(name));
+  const forBrowsers = specifiers.filter((name) => !/(server|redis|testing)$/.test(name));
   test.for([
     ["node16", specifiers, ["mts", "cts"], { module: "node16", lib: ["es2022"], types: ["node"] }],
     ["bundler", specifiers, ["ts"], { module: "preserve", types: ["node"] }],

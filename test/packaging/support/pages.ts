@@ -36,7 +36,7 @@ export function pageOf(path) {
 function addBlock(page, { lang = "", text }) {
   const [language, mark] = lang.split(" ");
   if (!["js", "ts"].includes(language) || mark === "unchecked") return;
-  const name = /^\/\/ ([\w-]+\.[cm]?js)\b/.exec(text)?.[1];
+  const name = /^\/\/ ([\w.-]+\.[cm]?js)\b/.exec(text)?.[1];
   const runs = language === "js" && mark !== "fragment";
   if (runs && name) page.files.push({ name, text });
   else if (runs && /^import /m.test(text)) page.programs.push({ text });
