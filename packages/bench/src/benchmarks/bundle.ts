@@ -18,7 +18,7 @@ const UNUSED = {
     "defineGame",
     "field",
   ],
-  "@rask/replication/internal-server": ["World", "PeerView", "DistanceInterest", "InputBuffer"],
+  "@rask/replication/internal-server": ["World", "Audience", "DistanceInterest", "InputBuffer"],
   "@rask/protocol-codec": ["encodeString", "decodeString"],
   "@rask/webrtc/client": ["webrtc"],
 };

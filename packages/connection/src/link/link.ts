@@ -43,6 +43,7 @@ const PROBE_ROOM = 24;
  */
 export class Link<Contents extends readonly unknown[]> {
   readonly #options: LinkOptions;
+  readonly #lanes: LaneSwitch;
   readonly #body: PacketBody<Contents>;
   readonly #tracker: PacketTracker;
   readonly #path: PathEstimate;
@@ -64,6 +65,7 @@ export class Link<Contents extends readonly unknown[]> {
     const maxUnacked = Math.floor(Math.min(ackWindow - PROBE_ROOM, 2 * (pace?.burst ?? Infinity)));
     const tracking = { ackWindow, maxAckDelayMs: Math.ceil(SOCKET_HOLD_MS + tickMs) };
     this.#options = options;
+    this.#lanes = options.lanes;
     this.#body = new PacketBody(sections);
     this.#tracker = new PacketTracker(options.createDetector, tracking, (flight, arrived) =>
       this.#settle(flight, arrived),
@@ -76,7 +78,7 @@ export class Link<Contents extends readonly unknown[]> {
 
   /** When `flush` is next needed, if nothing new is given to it before. */
   get wakeAt(): number {
-    const { deadline } = this.#options.lanes;
+    const { deadline } = this.#lanes;
     return Math.min(this.#probeAt(), this.#ackDueAt, deadline, this.copyAt, this.#tracker.wakeAt);
   }
 
@@ -137,9 +139,11 @@ export class Link<Contents extends readonly unknown[]> {
     if (withData) {
       let allowance = this.#window.allowance(nowMs);
       this.#body.plan(allowance, nowMs);
-      while (allowance > 0 && this.hasData(nowMs) && this.#mayPass(nowMs)) {
+      let hasData = allowance > 0 && this.hasData(nowMs);
+      while (hasData && this.#mayPass(nowMs)) {
         allowance -= this.#sendData(nowMs, probe);
-        if (this.#window.isFull) allowance = 0;
+        hasData =
+          this.#body.passTurn(this.#sending(nowMs)) && allowance > 0 && !this.#window.isFull;
         probe = false;
       }
     }
@@ -169,7 +173,7 @@ export class Link<Contents extends readonly unknown[]> {
     if (this.#phase === "closed") return true;
     if (this.#phase === "open") {
       this.#phase = "draining";
-      this.#options.lanes.close();
+      this.#lanes.close();
       this.#tracker.giveUp();
       this.#body.beforeLast();
     }
@@ -185,7 +189,7 @@ export class Link<Contents extends readonly unknown[]> {
     if (this.#phase === "closed") return;
     this.#phase = "closed";
     this.#copies.cancel();
-    this.#options.lanes.close();
+    this.#lanes.close();
     this.#tracker.close();
   }
 
@@ -205,7 +209,7 @@ export class Link<Contents extends readonly unknown[]> {
 
   /** Nothing that is known of one lane holds for the other. */
   #followLane(): void {
-    const { lane } = this.#options.lanes;
+    const { lane } = this.#lanes;
     if (lane === this.#lane || this.#phase === "closed") return;
     this.#lane = lane;
     this.#path.reset();
@@ -217,7 +221,7 @@ export class Link<Contents extends readonly unknown[]> {
   }
 
   #probeAt(): number {
-    return this.#prober.dueAt(this.#options.lanes.phase, this.#window, this.#path);
+    return this.#prober.dueAt(this.#lanes.phase, this.#window, this.#path);
   }
 
   #mayPass(nowMs: number): boolean {
@@ -226,7 +230,7 @@ export class Link<Contents extends readonly unknown[]> {
 
   #sending(nowMs: number): Sending {
     const isLast = this.#phase === "draining";
-    const mayLose = this.#options.lanes.isInUse || this.#window.ackedIndex <= this.#lossyUntil;
+    const mayLose = this.#lanes.isInUse || this.#window.ackedIndex <= this.#lossyUntil;
     return { nowMs, lossy: mayLose && !isLast, isLast };
   }
 
@@ -270,9 +274,8 @@ export class Link<Contents extends readonly unknown[]> {
     const receipts = this.#body.writeNext(writer, limitBits, this.#sending(nowMs));
     const payload = writer.finish();
     const flight = this.#track(payload, receipts, isProbe, nowMs);
-    if (this.#options.lanes.lane === "datagram") this.#copies.offer(flight, payload);
+    if (this.#lanes.lane === "datagram") this.#copies.offer(flight, payload);
     this.#transmit(PACKET, payload);
-    this.#body.passTurn(this.#sending(nowMs));
     return payload.length + overheadBytes;
   }
 
@@ -309,7 +312,7 @@ export class Link<Contents extends readonly unknown[]> {
 
   #transmit(extOpcode: number, payload: Uint8Array): void {
     this.#ackDueAt = Infinity;
-    if (this.#options.lanes.isInUse) this.#lossyUntil = this.#window.sentIndex;
+    if (this.#lanes.isInUse) this.#lossyUntil = this.#window.sentIndex;
     this.#options.send({ opcode: 255, extOpcode, payload });
     this.#followLane();
   }

@@ -6,7 +6,10 @@ export type SectionsOf<Contents> = { readonly [At in keyof Contents]: Section<Co
 /** By section. */
 export type Receipts = unknown[];
 
-/** Fills packets from a list of sections, which take turns so that none starves those after it. */
+/**
+ * Fills packets from a list of sections, which take turns so that none starves those after it. It runs
+ * for every packet, so it makes no closures.
+ */
 export class PacketBody<Contents extends readonly unknown[]> {
   readonly #sections: readonly Section[];
   /** The section that the last packet had no room for, or 0. */
@@ -34,9 +37,11 @@ export class PacketBody<Contents extends readonly unknown[]> {
     return this.#write(writer, limitBits, sending, first, end);
   }
 
-  /** After a packet has gone: passes the turn on only to a section that still has data. */
-  passTurn(sending: Sending): void {
-    this.#turn = Math.max(0, this.#firstWithData(this.#turn, sending));
+  /** After a packet has gone: passes the turn on only to a section with data. False if none has any. */
+  passTurn(sending: Sending): boolean {
+    const first = this.#firstWithData(0, sending);
+    this.#turn = first < 0 ? 0 : Math.max(0, this.#firstWithData(this.#turn, sending));
+    return first >= 0;
   }
 
   writeEmpty(writer: BitWriter): void {
@@ -44,13 +49,17 @@ export class PacketBody<Contents extends readonly unknown[]> {
   }
 
   read(reader: BitReader): Contents {
-    const contents = this.#sections.map((section) => section.read(reader));
+    const sections = this.#sections;
+    const contents = new Array<unknown>(sections.length);
+    for (let at = 0; at < sections.length; at++) contents[at] = sections[at]!.read(reader);
     reader.end();
     return contents as unknown as Contents;
   }
 
   settle(receipts: Receipts, arrived: boolean): void {
-    receipts.forEach((receipt, at) => receipt && this.#sections[at]!.settle(receipt, arrived));
+    for (let at = 0; at < receipts.length; at++) {
+      if (receipts[at]) this.#sections[at]!.settle(receipts[at], arrived);
+    }
   }
 
   beforeLast(): void {

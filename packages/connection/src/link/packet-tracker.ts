@@ -10,7 +10,7 @@ export interface Flight {
   /** The bytes sent on this link up to the packet's end. */
   readonly endByte: number;
   readonly receipts: Receipts | undefined;
-  /** The packet that was sent after it. */
+  /** The packet that was sent after it, while this or an older one is unsettled. */
   next: Flight | undefined;
   isSettled: boolean;
   /** A copy went after it, so its verdict does not tell what the path loses. The copy's does. */
@@ -24,7 +24,7 @@ export class PacketTracker {
   readonly headerBytes: number;
   readonly #detector: LinkDetector<Flight>;
   readonly #onVerdict: (flight: Flight, arrived: boolean) => void;
-  #oldestUnsettled: Flight | undefined;
+  #oldest: Flight | undefined;
   #newest: Flight | undefined;
 
   constructor(
@@ -69,9 +69,9 @@ export class PacketTracker {
 
   /** Fills in the header. False if the detector is full, and will give no verdict. */
   track(payload: Uint8Array, flight: Flight): boolean {
-    if (this.#newest) this.#newest.next = flight;
+    if (this.#oldest) this.#newest!.next = flight;
+    else this.#oldest = flight;
     this.#newest = flight;
-    this.#oldestUnsettled ??= flight;
     const sequence = this.#detector.addHeaderForPeerId(PEER, payload);
     return this.#detector.enqueueData(PEER, sequence, flight);
   }
@@ -83,7 +83,7 @@ export class PacketTracker {
   /** Reports all that is in flight as lost. What the detector says of it later is ignored. */
   giveUp(): void {
     this.reportLosses();
-    while (this.#oldestUnsettled) this.#settle(this.#oldestUnsettled, false);
+    for (let oldest; (oldest = this.#dropSettled());) this.#settle(oldest, false);
   }
 
   pathChanged(): void {
@@ -98,7 +98,17 @@ export class PacketTracker {
   #settle(flight: Flight, arrived: boolean): void {
     if (flight.isSettled) return;
     flight.isSettled = true;
-    while (this.#oldestUnsettled?.isSettled) this.#oldestUnsettled = this.#oldestUnsettled.next;
     this.#onVerdict(flight, arrived);
+    this.#dropSettled();
+  }
+
+  /** Returns the oldest flight that is left. */
+  #dropSettled(): Flight | undefined {
+    for (let oldest; (oldest = this.#oldest)?.isSettled;) {
+      this.#oldest = oldest.next;
+      // One dead flight in the old generation would carry all later ones through each collection.
+      oldest.next = undefined;
+    }
+    return this.#oldest;
   }
 }

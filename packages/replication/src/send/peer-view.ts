@@ -119,13 +119,7 @@ export class PeerView implements Viewer {
     const shared = this.#ownShared();
     const sharedBits = shared ? encoder.bitsOf(shared) : 0;
     if (!this.#watermark.holds || queue.maxBits + sharedBits > budgetBytes * 8) this.#queueShared();
-    if (queue.maxBits > budgetBytes * 8) {
-      const { number } = this.#source.frame;
-      queue.sort(({ entity, queuedIn }) => {
-        const urgent = entity.owner === this.player || entity.shape.index < PLAYER_TYPE;
-        return (number - queuedIn + 1) * entity.priority * (urgent ? URGENT_PRIORITY : 1);
-      });
-    }
+    if (queue.maxBits > budgetBytes * 8) this.#sortQueue();
     this.#skipUnchanged();
   }
 
@@ -163,10 +157,20 @@ export class PeerView implements Viewer {
     if (!arrived && receipt === this.#newestReceipt && this.#inputs?.applied) {
       this.#toldApplied = -1;
     }
-    queued?.[0].forEach((acks, at) => this.#settleEntity(acks, frame, queued[1][at]!, arrived));
+    for (let at = 0; queued && at < queued[0].length; at++) {
+      this.#settleEntity(queued[0][at]!, frame, queued[1][at]!, arrived);
+    }
     if (this.#watermark.settle(receipt, arrived) || !shared) return;
     this.#watermark.fallBack();
     this.#enqueueAll(shared);
+  }
+
+  #sortQueue(): void {
+    const { number } = this.#source.frame;
+    this.#queue.sort(({ entity, queuedIn }) => {
+      const urgent = entity.owner === this.player || entity.shape.index < PLAYER_TYPE;
+      return (number - queuedIn + 1) * entity.priority * (urgent ? URGENT_PRIORITY : 1);
+    });
   }
 
   #writeQueue(encoder: StateEncoder, lossy: boolean): ViewReceipt["queued"] {

@@ -20,3 +20,9 @@ export function tooLarge({ maxMessageBytes }: Limits): RaskError {
     `A message is over maxMessageBytes (${maxMessageBytes}).`,
   );
 }
+
+export function frameError(isTooLarge: boolean, limits: Limits): RaskError {
+  return isTooLarge
+    ? tooLarge(limits)
+    : new RaskError("BAD_MESSAGE", "A WebSocket frame is malformed.");
+}

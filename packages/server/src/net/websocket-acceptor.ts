@@ -1,27 +1,21 @@
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import type { Duplex } from "node:stream";
-import { RaskError } from "@rask/connection";
 import {
   NATIVE_PROTOCOL,
   PLAIN_PROTOCOL,
   PLAIN_TOKEN_PREFIX,
 } from "@rask/connection/internal-server";
 import { type ServerOptions, WebSocket, WebSocketServer } from "ws";
-import type { Limits } from "../limits.ts";
-import type { Counters } from "../stats.ts";
-import type { FrameWriter } from "./frame-writer.ts";
-import { closeError, notBinary, tooLarge } from "./socket-errors.ts";
+import { frameError } from "./socket-errors.ts";
 import type { Arrival, Socket } from "./socket.ts";
+import { WsSocket, type WsSocketParts } from "./ws-socket.ts";
 
 /** How long a peer has to answer a close before its socket is destroyed. */
 const CLOSE_TIMEOUT_MS = 2000;
 
-export interface AcceptorParts {
-  readonly limits: Limits;
+export interface AcceptorParts extends WsSocketParts {
   readonly trustProxy: boolean;
-  readonly counters: Counters;
-  readonly frames: FrameWriter;
 }
 
 type Accept = (socket: Socket, arrival: Arrival) => void;
@@ -66,7 +60,7 @@ export class WebSocketAcceptor {
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer, path: string): void {
     this.#server.handleUpgrade(request, stream, head, (webSocket) => {
       const arrival = this.#arrivalOf(request, webSocket.protocol, path);
-      this.#accept(this.#socketOf(webSocket, stream), arrival);
+      this.#accept(new WsSocket(webSocket, stream, this.#parts), arrival);
     });
   }
 
@@ -93,46 +87,6 @@ export class WebSocketAcceptor {
       request,
     };
   }
-
-  #socketOf(webSocket: WebSocket, stream: Duplex): Socket {
-    const { limits, counters, frames } = this.#parts;
-    // Going on in a later turn lets ticks and other clients in between the pieces of a download.
-    const later = (done: () => void) => (): void => void setImmediate(done);
-    return {
-      get bufferedBytes() {
-        return stream.writableLength;
-      },
-      listen(listener) {
-        webSocket.on("message", (data, isBinary) => {
-          if (isBinary) listener.message(data as Buffer);
-          else listener.fail(notBinary());
-        });
-        webSocket.on("ping", () => listener.control(false));
-        webSocket.on("pong", () => listener.control(true));
-        webSocket.on("error", ({ code }: NodeJS.ErrnoException) => {
-          if (!code?.startsWith("WS_ERR")) return;
-          listener.fail(frameError(/^WS_ERR_UNSUPPORTED_\w+_LENGTH$/.test(code), limits));
-        });
-        webSocket.on("close", (code, reason) => listener.closed(closeError(code, `${reason}`)));
-      },
-      send(message, done) {
-        if (webSocket.readyState !== WebSocket.OPEN) return;
-        counters.bytesSent += frames.write(stream, message, done && later(done));
-      },
-      close: (code, reason) => webSocket.close(code, reason),
-      frames: {
-        sendPart(bytes, last, done) {
-          if (webSocket.readyState !== WebSocket.OPEN) return;
-          counters.bytesSent += bytes.length;
-          frames.flush();
-          webSocket.send(bytes, { binary: true, fin: last }, later(done));
-        },
-        ping() {
-          if (webSocket.readyState === WebSocket.OPEN) webSocket.ping();
-        },
-      },
-    };
-  }
 }
 
 /** Only the last entry is the proxy's own word. A client can write all the others. */
@@ -141,10 +95,4 @@ function forwardedAddress({ headers }: IncomingMessage): string | undefined {
   // Some proxies add the port, which would make each connection an address of its own.
   const address = /^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/.exec(entry)?.slice(1).join("") ?? entry;
   return isIP(address) ? address : undefined;
-}
-
-function frameError(isTooLarge: boolean, limits: Limits): RaskError {
-  return isTooLarge
-    ? tooLarge(limits)
-    : new RaskError("BAD_MESSAGE", "A WebSocket frame is malformed.");
 }

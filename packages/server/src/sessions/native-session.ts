@@ -25,7 +25,7 @@ import {
   type Wire,
 } from "@rask/connection/internal-server";
 import type { Message } from "@rask/protocol-codec";
-import { decodeEvent, type Uplink } from "@rask/replication/internal-server";
+import { type DecodedEvent, decodeEvent, type Uplink } from "@rask/replication/internal-server";
 import type { Connection, Reader } from "../net/connection.ts";
 import type { ResourceShelf } from "../resources/resource-store.ts";
 import type { Seat } from "../rooms/seat.ts";
@@ -110,10 +110,7 @@ export class NativeSession implements Session, Reader {
     this.#connection.checkBacklog(this.#feed.bytesUnderWay);
     const { copyAt } = this.#link;
     this.#cancelCopy?.();
-    this.#cancelCopy =
-      copyAt < Infinity
-        ? this.#parts.clock.schedule(copyAt - nowMs, () => this.#sendCopy())
-        : undefined;
+    this.#cancelCopy = copyAt < Infinity ? this.#scheduleCopy(copyAt - nowMs) : undefined;
   }
 
   drain(): void {
@@ -138,7 +135,7 @@ export class NativeSession implements Session, Reader {
       // A packet that is not read is never acknowledged, so its client sends the content again.
       if (!this.#link.isAcknowledgement(message) && this.#seat.relayBudget.isSpent(nowMs)) return;
       const contents = this.#link.receive(message, onLane, nowMs);
-      if (contents) this.#deliver(contents);
+      if (contents) this.#deliver(contents[0], contents[1]);
     } else if (extOpcode === LANE.extOpcode) {
       this.#lanes.handle(payload, nowMs);
     } else if (extOpcode === CREDIT.extOpcode) {
@@ -180,15 +177,19 @@ export class NativeSession implements Session, Reader {
     this.#connection.socket.send(wire.pack(WELCOME, welcome));
   }
 
-  #deliver([uplink, fragments]: Contents): void {
+  #deliver(uplink: Uplink | undefined, fragments: readonly Fragment[]): void {
     const seat = this.#seat;
-    const { schema } = this.#parts.settings;
-    const events = seat.receiver.accept(fragments).map((bytes) => decodeEvent(schema, bytes));
+    const events = fragments.length > 0 ? this.#eventsOf(fragments) : undefined;
     if (uplink) {
       for (const input of uplink.inputs) seat.inputs!.add(input);
       if (uplink.state) seat.own.receiveClaim(uplink.state, uplink.corrections);
     }
-    if (events.length > 0) seat.speak(events);
+    if (events?.length) seat.speak(events);
+  }
+
+  #eventsOf(fragments: readonly Fragment[]): DecodedEvent[] {
+    const { schema } = this.#parts.settings;
+    return this.#seat.receiver.accept(fragments).map((bytes) => decodeEvent(schema, bytes));
   }
 
   #send(packet: Extension): void {
@@ -198,11 +199,14 @@ export class NativeSession implements Session, Reader {
     this.#parts.counters.bytesSent += datagramBytes;
   }
 
-  #sendCopy(): void {
-    try {
-      this.#link.sendCopy(this.#parts.clock.now());
-    } catch (error) {
-      this.#seat.sendFailed(error);
-    }
+  #scheduleCopy(delayMs: number): () => void {
+    const { clock } = this.#parts;
+    return clock.schedule(delayMs, () => {
+      try {
+        this.#link.sendCopy(clock.now());
+      } catch (error) {
+        this.#seat.sendFailed(error);
+      }
+    });
   }
 }

@@ -22,21 +22,7 @@ export class EncodedUpdates {
 
   /** Encodes them, unless it holds them already. */
   of(updates: SharedUpdates): this {
-    if (updates === this.#updates) return this;
-    const bits = this.#bits;
-    this.#updates = updates;
-    this.#starts = [];
-    this.#ends = [];
-    bits.reset();
-    let previousId = 0;
-    updates.entities.forEach((entity, at) => {
-      writeId(bits, entity.id, previousId);
-      this.#starts.push(bits.bitLength);
-      writeEntity(bits, this.#schema, entity, updates.masks[at]!);
-      this.#ends.push(bits.bitLength);
-      previousId = entity.id;
-    });
-    bits.align();
+    if (updates !== this.#updates) this.#encode(updates);
     return this;
   }
 
@@ -54,5 +40,22 @@ export class EncodedUpdates {
   copy(writer: BitWriter, from: number, end: number): void {
     const start = this.#starts[from]!;
     writer.append(this.#bits, start, this.#ends[end - 1]! - start);
+  }
+
+  #encode(updates: SharedUpdates): void {
+    const { entities, masks } = (this.#updates = updates);
+    const bits = this.#bits;
+    this.#starts = new Array<number>(entities.length);
+    this.#ends = new Array<number>(entities.length);
+    bits.reset();
+    for (let at = 0, previousId = 0; at < entities.length; at++) {
+      const entity = entities[at]!;
+      writeId(bits, entity.id, previousId);
+      this.#starts[at] = bits.bitLength;
+      writeEntity(bits, this.#schema, entity, masks[at]!);
+      this.#ends[at] = bits.bitLength;
+      previousId = entity.id;
+    }
+    bits.align();
   }
 }
