@@ -2,6 +2,11 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const packages = fileURLToPath(new URL("packages", import.meta.url));
+/** These mock a module, so they cannot share a process with other files. */
+const MOCKING = [
+  "packages/server/test/resources/watch.test.ts",
+  "test/resources/wire-size.test.ts",
+];
 
 export default defineConfig({
   resolve: {
@@ -15,6 +20,7 @@ export default defineConfig({
   test: {
     // By default one core is left idle, but many of these tests wait for another process.
     maxWorkers: "100%",
+    restoreMocks: true,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 10 } },
@@ -24,10 +30,13 @@ export default defineConfig({
         test: {
           name: "source",
           include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
-          exclude: ["**/node_modules/**", "test/packaging/**"],
+          exclude: ["**/node_modules/**", "test/packaging/**", ...MOCKING],
           globalSetup: "test/support/bundle-command.ts",
+          // A process for each file would load the packages a hundred times.
+          isolate: false,
         },
       },
+      { extends: true, test: { name: "source-mocking", include: MOCKING } },
       {
         extends: true,
         test: {

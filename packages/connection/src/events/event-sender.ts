@@ -91,7 +91,7 @@ export class EventSender {
 
   /** With `inOrder`, the peer gets all fragments in order, so the window does not apply. */
   hasReady(gate: Gate, inOrder: boolean): boolean {
-    if (this.#backlogBytes > 0 && this.#nextReliable(gate, inOrder)) return true;
+    if (this.#nextReliable(gate, inOrder)) return true;
     return this.#unreliableBytes > 0 && gate(this.#unreliable[0]!.refs);
   }
 
