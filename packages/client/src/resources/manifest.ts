@@ -63,10 +63,13 @@ export class Manifest extends ByName<ResourceInfo> {
     const entries: ResourceInfo[] = [];
     const removed: number[] = [];
     for (const [id, info] of this.#pending) {
-      if (info) this.set(info);
-      else this.delete(id);
-      if (info) entries.push(info);
-      else removed.push(id);
+      if (info) {
+        this.set(info);
+        entries.push(info);
+      } else {
+        this.delete(id);
+        removed.push(id);
+      }
     }
     this.#pending = new Map();
     return { entries, removed };

@@ -34,7 +34,20 @@ export class PacketBody<Contents extends readonly unknown[]> {
     // The last packets need no fairness, and an event must not pass the state before it.
     const end = sending.isLast ? first + 1 : this.#sections.length;
     this.#turn = first + 1;
-    return this.#write(writer, limitBits, sending, first, end);
+
+    const sections = this.#sections;
+    let receipts: Receipts | undefined;
+    for (let at = 0; at < sections.length; at++) {
+      const section = sections[at]!;
+      if (at === first || (at > first && at < end && section.hasData(sending))) {
+        // Each later section needs its zero bit at least.
+        const receipt = section.write(writer, limitBits - (sections.length - 1 - at), sending);
+        if (receipt) (receipts ??= new Array<unknown>(sections.length))[at] = receipt;
+      } else {
+        writer.bool(false);
+      }
+    }
+    return receipts;
   }
 
   /** After a packet has gone: passes the turn on only to a section with data. False if none has any. */
@@ -64,28 +77,6 @@ export class PacketBody<Contents extends readonly unknown[]> {
 
   beforeLast(): void {
     for (const section of this.#sections) section.beforeLast?.();
-  }
-
-  #write(
-    writer: BitWriter,
-    limitBits: number,
-    sending: Sending,
-    first: number,
-    end: number,
-  ): Receipts | undefined {
-    const sections = this.#sections;
-    let receipts: Receipts | undefined;
-    for (let at = 0; at < sections.length; at++) {
-      const section = sections[at]!;
-      if (at === first || (at > first && at < end && section.hasData(sending))) {
-        // Each later section needs its zero bit at least.
-        const receipt = section.write(writer, limitBits - (sections.length - 1 - at), sending);
-        if (receipt) (receipts ??= new Array<unknown>(sections.length))[at] = receipt;
-      } else {
-        writer.bool(false);
-      }
-    }
-    return receipts;
   }
 
   #firstWithData(from: number, sending: Sending): number {

@@ -21,6 +21,15 @@ export async function readWhole(file: FolderFile, limits: FormatLimits): Promise
   return readBytes(file);
 }
 
+async function readAs<Result>(
+  read: (bytes: Uint8Array, limits: FormatLimits) => Result,
+  file: FolderFile,
+  limits: FormatLimits,
+): Promise<Result> {
+  const bytes = await readWhole(file, limits);
+  return checking(file.name, () => read(bytes, limits));
+}
+
 export interface CharacterContent extends Content {
   /** Of the Spine JSON alone. */
   readonly skeletonHash: Uint8Array;
@@ -41,21 +50,19 @@ export const CHECKS = {
   },
 
   async skeleton(limits: FormatLimits, file: FolderFile): Promise<void> {
-    const bytes = await readWhole(file, limits);
-    checking(file.name, () => readSkeleton(bytes, limits));
+    await readAs(readSkeleton, file, limits);
   },
 
   /** Those that it shows for certain. The frames of a sequence are left to the full check. */
   async regionsNeeded(limits: FormatLimits, file: FolderFile): Promise<string[]> {
-    const bytes = await readWhole(file, limits);
-    return checking(file.name, () => readSkeleton(bytes, limits))
-      .skins.flatMap(({ attachments }) => attachments)
+    const { skins } = await readAs(readSkeleton, file, limits);
+    return skins
+      .flatMap(({ attachments }) => attachments)
       .flatMap(({ region, json }) => (region === undefined || json.sequence ? [] : region.trim()));
   },
 
   async regionsHeld(limits: FormatLimits, file: FolderFile): Promise<Set<string>> {
-    const bytes = await readWhole(file, limits);
-    const { regions } = checking(file.name, () => readAtlas(bytes, limits));
+    const { regions } = await readAs(readAtlas, file, limits);
     return new Set(regions.map(({ name }) => name.trim()));
   },
 
