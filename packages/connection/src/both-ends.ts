@@ -16,3 +16,4 @@ export { checkRoomName, pathOfRoom } from "./protocol/room-name.ts";
 export { type Extension, Wire } from "./protocol/wire.ts";
 export { publicFace } from "./public-face.ts";
 export { TokenBucket } from "./token-bucket.ts";
+export { unknownOptions } from "./unknown-options.ts";
