@@ -11,8 +11,8 @@ import type { Room } from "./rooms/room.ts";
 export interface AuthenticationRequest {
   readonly token: string | undefined;
   /**
-   * Undefined if the client asks for the list of rooms or for any free seat. With a `match`, that
-   * seat can be in a named room, so a room that is guarded by its name should be `hidden`.
+   * Undefined if the client asks for the list of rooms or for any free seat. If that seat is found
+   * in a named room, a second call has its name.
    */
   readonly room: string | undefined;
   /** The client's IP address. See `trustProxy`. */

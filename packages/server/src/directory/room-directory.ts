@@ -1,4 +1,4 @@
-import type { RoomListing } from "@rask/connection";
+import type { RoomListing, RoomMetadata } from "@rask/connection";
 
 /** A room as its server publishes it. */
 export interface RoomRecord extends RoomListing {
@@ -24,7 +24,7 @@ export interface DirectoryHost {
 
 /**
  * Knows which server has which room. One instance serves one server. While the directory is out of
- * reach, `claim`, `find` and `list` reject quickly, and the other methods do not fail.
+ * reach, `claim`, `find`, `list` and `offers` reject quickly, and the other methods do not fail.
  */
 export interface RoomDirectory {
   /** Registers the server. Called once, before anything else. */
@@ -38,6 +38,12 @@ export interface RoomDirectory {
   find(name: string): Promise<RoomPlace | undefined>;
   /** The published rooms of all live servers. */
   list(): Promise<(RoomRecord & RoomPlace)[]>;
+  /**
+   * Up to `count` rooms of the other live servers that have a free seat, are neither locked nor
+   * hidden, and whose metadata has all of `match`. Those whose names start with `~` come first, and
+   * an empty `match` gets no others. Without this method, a request for a free seat calls `list`.
+   */
+  offers?(match: RoomMetadata, count: number): Promise<(RoomRecord & RoomPlace)[]>;
   /** A room of this server opened or changed. */
   publish(room: RoomRecord): void;
   /** A room of this server closed, or a claim will not be used. */

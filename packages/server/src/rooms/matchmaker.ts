@@ -1,9 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { type Clock, RaskError, type RoomListing, type RoomMetadata } from "@rask/connection";
-import type { RoomDirectory, RoomPlace, RoomRecord } from "../directory/room-directory.ts";
+import type { RoomDirectory, RoomRecord } from "../directory/room-directory.ts";
 import type { LiveRoom } from "./live-room.ts";
 import { matches } from "./metadata.ts";
 import { type OpenRooms, shuttingDown } from "./open-rooms.ts";
+import { type RemoteRoom, RemoteSeats } from "./remote-seats.ts";
+import { type SeatRequest, SeatSearch, UNNAMED } from "./seat-search.ts";
 
 export interface MatchmakerParts {
   readonly rooms: OpenRooms;
@@ -20,34 +22,22 @@ export interface Redirect {
   readonly room: string;
 }
 
-export interface SeatRequest {
-  /** Undefined asks for any free seat. */
-  readonly name: string | undefined;
-  readonly match: RoomMetadata | undefined;
-  /** Called in the same turn in which the room is chosen, so that nobody can get in between. */
-  take(room: LiveRoom): void;
-  isWaiting(): boolean;
-}
+/** How far a search has come: to a seat here, to another server, or to a room to ask about. */
+type Step = "done" | Redirect | { readonly askAbout: string };
 
-const UNNAMED = "~";
 const MAX_LISTED_ROOMS = 1000;
-/** How long a player who was sent to another server is counted there before the directory shows it. */
-const PROMISE_MS = 2000;
-
-export const isGeneratedName = (name: string): boolean => /^~[\w-]{12}$/.test(name);
 
 /** Chooses a room for each client, here or on another server. */
 export class Matchmaker {
   readonly #parts: MatchmakerParts;
-  readonly #promised: Map<string, RoomRecord & RoomPlace & { untilMs: number }> = new Map();
+  readonly #remote: RemoteSeats;
+  readonly #asking: Map<SeatSearch, string> = new Map();
   /** Requests for any seat wait their turn, or each of a burst would open a room of its own. */
   #turn: Promise<unknown> = Promise.resolve();
-  #arrivals: number = 0;
-  /** The last listing, while requests that came before it still wait. It is new enough for them. */
-  #listing: { upTo: number; rooms: Promise<(RoomRecord & RoomPlace)[]> } | undefined;
 
   constructor(parts: MatchmakerParts) {
     this.#parts = parts;
+    this.#remote = new RemoteSeats(parts.directory, parts.clock);
   }
 
   roomHere(name: string): LiveRoom | undefined {
@@ -57,14 +47,14 @@ export class Matchmaker {
   /** Seats the client here, or returns where it must go. */
   async place(request: SeatRequest): Promise<Redirect | undefined> {
     if (request.name !== undefined) return this.#placeIn(request.name, request);
-    if (this.#takeLocalSeat(request)) return undefined;
-    const arrival = ++this.#arrivals;
-    const placed = this.#turn.then(() => this.#placeAnywhere(request, arrival));
-    const done = (): void => {
-      if (this.#listing?.upTo === arrival) this.#listing = undefined;
-    };
-    this.#turn = placed.then(done, done);
-    return placed;
+    const search = new SeatSearch(request, this.#asking);
+    for (;;) {
+      const step = this.#tryHere(search) ?? (await this.#tryInTurn(search));
+      if (step === "done") return undefined;
+      if ("url" in step) return step;
+      // Out of turn, so that a slow answer holds up nobody else.
+      await search.askAbout(step.askAbout);
+    }
   }
 
   /** Where a room that is not here lives. */
@@ -106,55 +96,50 @@ export class Matchmaker {
     return undefined;
   }
 
-  async #placeAnywhere(request: SeatRequest, arrival: number): Promise<Redirect | undefined> {
-    const { clock, roomCapacity, isCluster } = this.#parts;
-    if (this.#takeLocalSeat(request)) return undefined;
-    const listed = isCluster ? await this.#listingFor(arrival) : [];
-    if (this.#takeLocalSeat(request)) return undefined;
+  #tryInTurn(search: SeatSearch): Promise<Step> {
+    const arrival = this.#remote.arrive();
+    const step = this.#turn.then(() => this.#tryAnywhere(search, arrival));
+    const done = (): void => this.#remote.leave(arrival);
+    this.#turn = step.then(done, done);
+    return step;
+  }
 
-    let room = this.#withPromised(listed).find((each) => each.url && hasSeat(each, request.match));
+  async #tryAnywhere(search: SeatSearch, arrival: number): Promise<Step> {
+    const { roomCapacity, isCluster } = this.#parts;
+    const before = this.#tryHere(search);
+    if (before) return before;
+    const found = isCluster ? await this.#ask(this.#remote.find(search, arrival)) : undefined;
+    const meanwhile = this.#tryHere(search);
+    if (meanwhile) return meanwhile;
+
+    let room: RemoteRoom | undefined = found?.room;
+    if (room && search.mustAskAbout(room.name)) return { askAbout: room.name };
     if (!room) {
       const name = this.#newName();
-      const redirect = await this.#placeIn(name, request);
-      if (!redirect) return undefined;
+      const redirect = await this.#placeIn(name, search.request);
+      if (!redirect) return "done";
+      const metadata = search.request.match ?? {};
       const settings = { capacity: roomCapacity, locked: false, hidden: false };
-      room = { ...settings, name, url: redirect.url, players: 0, metadata: request.match ?? {} };
+      room = { ...settings, name, url: redirect.url, players: 0, metadata };
     }
-    const { name, url, players } = room;
-    this.#promised.set(name, { ...room, players: players + 1, untilMs: clock.now() + PROMISE_MS });
+    this.#remote.promise(room);
     // A listed seat may be gone on arrival. Asked for any seat, that server then looks further.
-    return { url: url!, room: listed.some((each) => each.name === name) ? "" : name };
+    return { url: room.url!, room: found?.isListed ? "" : room.name };
   }
 
-  /** One listing serves a burst, or each request would wait for those of all before it. */
-  #listingFor(arrival: number): Promise<(RoomRecord & RoomPlace)[]> {
-    if (!this.#listing || this.#listing.upTo < arrival) {
-      this.#listing = { upTo: this.#arrivals, rooms: this.#ask(this.#parts.directory.list()) };
-    }
-    return this.#listing.rooms;
+  #tryHere(search: SeatSearch): Step | undefined {
+    if (!search.request.isWaiting()) return "done";
+    const name = search.choose(this.#roomsWithSpace())?.name;
+    if (name === undefined) return undefined;
+    if (search.mustAskAbout(name)) return { askAbout: name };
+    search.request.take(this.roomHere(name)!);
+    return "done";
   }
 
-  #withPromised(listed: (RoomRecord & RoomPlace)[]): (RoomRecord & RoomPlace)[] {
-    const rooms = new Map(listed.map((room) => [room.name, room]));
-    for (const [name, promised] of this.#promised) {
-      const room = rooms.get(name) ?? promised;
-      if (promised.untilMs < this.#parts.clock.now()) this.#promised.delete(name);
-      else rooms.set(name, { ...room, players: Math.max(room.players, promised.players) });
-    }
-    return [...rooms.values()];
-  }
-
-  /** True if the request needs nothing more. */
-  #takeLocalSeat(request: SeatRequest): boolean {
-    if (!request.isWaiting()) return true;
-    const { rooms } = this.#parts;
-    if (rooms.draining) return false;
-    for (const room of rooms.byName.values()) {
-      if (room.seats.size >= room.capacity || !hasSeat(room.record, request.match)) continue;
-      request.take(room);
-      return true;
-    }
-    return false;
+  *#roomsWithSpace(): Iterable<RoomRecord> {
+    const { draining, byName } = this.#parts.rooms;
+    if (draining) return;
+    for (const room of byName.values()) if (room.seats.size < room.capacity) yield room.record;
   }
 
   #newName(): string {
@@ -176,11 +161,4 @@ export class Matchmaker {
       throw new RaskError("DIRECTORY_UNAVAILABLE", message, { cause });
     }
   }
-}
-
-/** Without a `match`, or with an empty one, only unnamed rooms are on offer. */
-function hasSeat(room: RoomRecord, match: RoomMetadata | undefined): boolean {
-  if (room.locked || room.hidden || room.players >= room.capacity) return false;
-  if (!match || Object.keys(match).length === 0) return room.name.startsWith(UNNAMED);
-  return matches(room.metadata, match);
 }

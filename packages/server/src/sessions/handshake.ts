@@ -19,8 +19,9 @@ import type { Arrival } from "../net/socket.ts";
 import type { ServerOptions } from "../options.ts";
 import type { Reporter } from "../reporter.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
-import { isGeneratedName, type Matchmaker, type Redirect } from "../rooms/matchmaker.ts";
+import type { Matchmaker, Redirect } from "../rooms/matchmaker.ts";
 import { parseMatch } from "../rooms/metadata.ts";
+import { isGeneratedName } from "../rooms/seat-search.ts";
 import type { Seat } from "../rooms/seat.ts";
 import type { Session } from "../rooms/session.ts";
 import type { Settings } from "../settings.ts";
@@ -123,16 +124,30 @@ export class Handshake implements Reader {
     const match = parseMatch(hello?.match ?? "");
     if (hello) this.#checkGame(hello);
     const params = this.#paramsOf(hello);
-    const user = await this.#authenticate(hello ? hello.token : this.#arrival.token, name);
+    const token = hello ? hello.token : this.#arrival.token;
+    const firstUser = await this.#authenticate(token, name);
 
+    const usersByRoom = new Map<string, unknown>();
+    const mayEnter = (room: string): Promise<boolean> =>
+      this.#authenticate(token, room).then(
+        (user) => !!usersByRoom.set(room, user),
+        () => false,
+      );
     const take = (room: LiveRoom): void => {
+      const user = usersByRoom.get(room.name) ?? firstUser;
       const seat = room.reserve({ user, params, plain: !hello });
       this.finish();
       seat.session = this.#parts.openSession(connection, seat, hello);
       room.admit(seat);
       if (this.#earlyState) seat.own.receiveFields(this.#earlyState);
     };
-    return this.#parts.matchmaker.place({ name, match, take, isWaiting: () => connection.isOpen });
+    return this.#parts.matchmaker.place({
+      name,
+      match,
+      mayEnter: this.#parts.authenticate && mayEnter,
+      take,
+      isWaiting: () => connection.isOpen,
+    });
   }
 
   /** The secret is the credential. A login token may have expired during the game. */
