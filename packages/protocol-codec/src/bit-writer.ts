@@ -65,10 +65,11 @@ export class BitWriter {
 
   /** Copies bits that another writer wrote before its last `align`. */
   append(source: BitWriter, startBit: number, bits: number): void {
-    if (startBit < 0 || startBit + bits > (source.#bitLength & ~31)) {
+    if (startBit < 0 || startBit + bits > (source.bitLength & ~31)) {
       outOfRange("append", startBit, "the source's aligned bits");
     }
-    const view = source.#view;
+    // A writer from another copy of this package has other private fields.
+    const view = #view in source ? source.#view : viewOf(source);
     // The first piece ends at a word's end, so all later ones start at a word's start.
     for (let skip = startBit & 31, at = (startBit >>> 5) << 2; bits > 0; skip = 0, at += 4) {
       const count = Math.min(bits, 32 - skip);
@@ -107,4 +108,9 @@ export class BitWriter {
     this.#bytes = bytes;
     this.#view = new DataView(bytes.buffer);
   }
+}
+
+function viewOf(writer: BitWriter): DataView {
+  const { buffer, byteOffset, length } = writer.finish();
+  return new DataView(buffer, byteOffset, length);
 }

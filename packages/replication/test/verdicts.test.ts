@@ -67,3 +67,45 @@ test("the client ends with the server's values after true and false losses on ei
   for (let seed = 1; seed <= 500; seed++) shared += play(seed);
   expect(shared).toBeGreaterThan(10_000);
 });
+
+test("a peer that acknowledges nothing costs no more than the world, and catches up later", () => {
+  const world = new World(schema, { maxEntities: 1000, historyTicks: 0 });
+  const audience = new Audience(world);
+  const [encoder, decoder] = [audience.encoderOf(v1Encoding), v1Decoding.create(schema)];
+  const [view, replica, writer] = [audience.add(1), new Replica(schema), new BitWriter()];
+  const things = [];
+  const step = (tick, acknowledges) => {
+    audience.publish(world.commit(tick));
+    view.plan(encoder, 1e6);
+    const receipts = [];
+    while (view.pending) {
+      writer.reset();
+      receipts.push(view.write(encoder, writer, 8000, false));
+      replica.apply(decoder.read(new BitReader(writer.finish())), { viewTick: 0 });
+    }
+    for (const receipt of receipts) view.settle(receipt, acknowledges);
+  };
+
+  for (let tick = 1; tick <= 60; tick++) {
+    for (const old of things.splice(0, things.length - 500)) world.despawn(old);
+    for (let count = 0; count < 100; count++) things.push(world.spawn("thing"));
+    step(tick, false);
+  }
+  expect([...view.shown()].length).toBeLessThan(3500);
+
+  for (const tick of [61, 62]) step(tick, true);
+  expect([...replica.handles.at(-1).keys()].sort()).toEqual(things.map(({ id }) => id).sort());
+});
+
+test("a packet's writer may come from another copy of the codec", async () => {
+  const other = await import("../../protocol-codec/src/bit-writer.ts?copy");
+  expect(other.BitWriter).not.toBe(BitWriter);
+  const world = new World(schema, { maxEntities: 1, historyTicks: 0 });
+  const audience = new Audience(world);
+  const [view, writer] = [audience.add(1), new other.BitWriter()];
+  world.spawn("thing", { a: 5, b: 6 });
+  audience.publish(world.commit(1));
+  view.write(audience.encoderOf(v1Encoding), writer, 8000, false);
+  const { updates } = v1Decoding.create(schema).read(new BitReader(writer.finish()));
+  expect(updates.at(-1).values).toEqual([0, 5, 6, undefined]);
+});

@@ -24,6 +24,12 @@ export function sortedEntries<Value>(set: Readonly<Record<string, Value>> = {}):
   return Object.entries(set).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
+/** A field may be named like a method that every object has, such as `constructor`. */
+function ownValue(given: object, name: string): unknown {
+  const value = (given as Fields)[name];
+  return typeof value === "function" && !Object.hasOwn(given, name) ? undefined : value;
+}
+
 /** The fields of one kind of thing. Its values are kept as an array, in the order of `fields`. */
 export class Shape {
   readonly name: string;
@@ -65,7 +71,7 @@ export class Shape {
       throw new GameError("BAD_VALUE", `${this.name} must be an object.`);
     }
     return this.fields.map(({ name, codec }) => {
-      const value = (given as Fields)[name];
+      const value = ownValue(given, name);
       return value === undefined && !required ? codec.initial : codec.store(value);
     });
   }

@@ -1,4 +1,5 @@
 import { exposed, sameValue } from "../definition/field-codec.ts";
+import { entityMap, PRINTABLE } from "../definition/printing.ts";
 import { PLAYER_TYPE, type Schema, STATE_TYPE } from "../definition/schema.ts";
 import type { Fields, Shape } from "../definition/shape.ts";
 import { Timeline } from "../definition/timeline.ts";
@@ -47,7 +48,7 @@ export class Replica {
 
   constructor(schema: Schema) {
     const shape = schema.types[STATE_TYPE]!;
-    this.handles = schema.types.map(() => new Map());
+    this.handles = schema.types.map(entityMap);
     this.#byId = schema.types.map(() => new Map());
     const values = shape.store({}, false);
     const update = { id: 0, shape, whole: true, owner: undefined, values };
@@ -143,6 +144,7 @@ export class Replica {
 /** Adds `id` and `owner`. As on the server, spreading the object gives its fields alone. */
 export function identify(handle: Fields, entity: ReplicaEntity): Fields {
   return Object.defineProperties(handle, {
+    ...PRINTABLE,
     id: { value: entity.id },
     owner: { get: () => entity.owner },
   });

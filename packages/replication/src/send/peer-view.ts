@@ -27,6 +27,8 @@ export interface ViewReceipt extends Stamp {
 
 /** Under a tight budget, the player's own entities and the room's come first. */
 const URGENT_PRIORITY = 8;
+/** The unacknowledged despawns that a view may keep, beyond two for each entity of the world. */
+const SPARE_DESPAWNS = 1024;
 
 /** What one player sees of a world, and what it still lacks of that. It knows no bits. */
 export class PeerView implements Viewer {
@@ -40,6 +42,7 @@ export class PeerView implements Viewer {
   #shared: SharedUpdates | undefined = undefined;
   #nextShared: number = 0;
   #wasLossy: boolean = false;
+  #unackedDespawns: number = 0;
   #toldApplied: number = 0;
   #newestReceipt: ViewReceipt | undefined;
 
@@ -50,7 +53,7 @@ export class PeerView implements Viewer {
   }
 
   get pending(): boolean {
-    if (this.#shared || this.#queue.length > 0) return true;
+    if (this.#shared || this.#next()) return true;
     return (this.#inputs?.applied ?? 0) !== this.#toldApplied;
   }
 
@@ -84,13 +87,14 @@ export class PeerView implements Viewer {
     if (visible) {
       // A new record, so that verdicts on packets from the earlier visit cannot touch this one.
       const fresh = new EntityAcks(this, entity, frame.number, acks?.told ?? false);
-      if (acks) acks.phase = "done";
+      if (acks) this.#forget(acks);
       this.#acks.set(entity, fresh);
       sightings.add(fresh);
       this.enqueue(fresh);
     } else if (acks) {
       sightings.remove(acks);
       acks.phase = "gone";
+      this.#unackedDespawns++;
       if (acks.told) this.enqueue(acks);
       else this.#forget(acks);
     }
@@ -119,7 +123,7 @@ export class PeerView implements Viewer {
     const shared = this.#ownShared();
     const sharedBits = shared ? encoder.bitsOf(shared) : 0;
     if (!this.#watermark.holds || queue.maxBits + sharedBits > budgetBytes * 8) this.#queueShared();
-    if (queue.maxBits > budgetBytes * 8) this.#sortQueue();
+    if (queue.maxBits > budgetBytes * 8 || this.#holdsSpawns()) this.#sortQueue();
     this.#skipUnchanged();
   }
 
@@ -165,9 +169,21 @@ export class PeerView implements Viewer {
     this.#enqueueAll(shared);
   }
 
+  /** A peer that never acknowledges a despawn would make the view remember every entity there was. */
+  #holdsSpawns(): boolean {
+    return this.#unackedDespawns > SPARE_DESPAWNS + 2 * this.#source.world.records.size;
+  }
+
+  #next(): EntityAcks | undefined {
+    const { first } = this.#queue;
+    return first?.phase === "seen" && !first.told && this.#holdsSpawns() ? undefined : first;
+  }
+
   #sortQueue(): void {
     const { number } = this.#source.frame;
-    this.#queue.sort(({ entity, queuedIn }) => {
+    const holdsSpawns = this.#holdsSpawns();
+    this.#queue.sort(({ entity, queuedIn, told }) => {
+      if (holdsSpawns && !told) return 0;
       const urgent = entity.owner === this.player || entity.shape.index < PLAYER_TYPE;
       return (number - queuedIn + 1) * entity.priority * (urgent ? URGENT_PRIORITY : 1);
     });
@@ -176,7 +192,7 @@ export class PeerView implements Viewer {
   #writeQueue(encoder: StateEncoder, lossy: boolean): ViewReceipt["queued"] {
     const queue = this.#queue;
     let queued: ViewReceipt["queued"];
-    for (let acks; (acks = queue.first); queue.shift()) {
+    for (let acks; (acks = this.#next()); queue.shift()) {
       const base = this.#baseOf(acks, lossy);
       const mask = this.#maskFor(acks, base);
       if (mask === 0) continue;
@@ -262,6 +278,7 @@ export class PeerView implements Viewer {
 
   #forget(acks: EntityAcks): void {
     acks.phase = "done";
+    this.#unackedDespawns--;
     this.#acks.delete(acks.entity);
   }
 }

@@ -1,5 +1,6 @@
 import { exposed, sameValue } from "../definition/field-codec.ts";
 import { GameError } from "../definition/game-error.ts";
+import { PRINTABLE } from "../definition/printing.ts";
 import type { Fields, Shape } from "../definition/shape.ts";
 import type { Timeline } from "../definition/timeline.ts";
 import type { ReadonlyEntity } from "./frame.ts";
@@ -52,6 +53,8 @@ export class EntityRecord implements ReadonlyEntity {
     this.changedIn = Array.from({ length: shape.flagCount }, () => 0);
     const handle = Object.defineProperty({}, RECORD, { value: this });
     this.handle = Object.defineProperties(handle, accessors);
+    // Deep proxies, such as Vue's, leave such an object unwrapped.
+    Object.preventExtensions(this);
   }
 
   static of(handle: unknown): EntityRecord | undefined {
@@ -117,7 +120,7 @@ export function checkOwner(shape: Shape, owner: unknown): number | undefined {
  * its fields, and all handles share the functions, so that V8 gives them one layout.
  */
 export function accessorsOf(shape: Shape, isEntity: boolean): PropertyDescriptorMap {
-  const accessors: PropertyDescriptorMap = {};
+  const accessors: PropertyDescriptorMap = { ...PRINTABLE };
   shape.fields.forEach(({ name }, index) => {
     if (index === shape.jumps) return;
     accessors[name] = {

@@ -1,9 +1,11 @@
 import { GameError } from "../definition/game-error.ts";
+import { entityMap } from "../definition/printing.ts";
 import { PLAYER_TYPE, type Schema, STATE_TYPE } from "../definition/schema.ts";
 import type { Fields } from "../definition/shape.ts";
 import { Timeline } from "../definition/timeline.ts";
 import { accessorsOf, type ChangeLog, checkOwner, EntityRecord } from "./entity-record.ts";
 import type { Frame, ReadonlyWorld } from "./frame.ts";
+import { GameProperties } from "./game-properties.ts";
 
 export interface WorldOptions {
   readonly maxEntities: number;
@@ -25,6 +27,7 @@ export class World implements ReadonlyWorld, ChangeLog {
   readonly #accessors: PropertyDescriptorMap[];
   readonly #byId: Map<number, EntityRecord> = new Map();
   readonly #owned: Map<number, Set<EntityRecord>> = new Map();
+  readonly #gameProperties: GameProperties = new GameProperties();
   #changed: EntityRecord[] = [];
   readonly #freeSlots: number[] = [];
   /** Ids are never used again, so a late packet or a reference cannot reach the wrong entity. */
@@ -34,7 +37,7 @@ export class World implements ReadonlyWorld, ChangeLog {
     this.schema = schema;
     this.#options = options;
     this.#accessors = schema.types.map((shape) => accessorsOf(shape, shape.index !== STATE_TYPE));
-    for (const { name } of schema.types.slice(PLAYER_TYPE + 1)) this.entities[name] = new Map();
+    for (const { name } of schema.types.slice(PLAYER_TYPE + 1)) this.entities[name] = entityMap();
     this.state = this.create(STATE_TYPE, 0, {});
   }
 
@@ -62,15 +65,18 @@ export class World implements ReadonlyWorld, ChangeLog {
   spawn(name: string, fields: Fields = {}): EntityRecord {
     const shape = this.schema.types.find((type) => type.index > PLAYER_TYPE && type.name === name);
     if (!shape) throw new GameError("UNKNOWN_NAME", `The game has no entity "${name}".`);
+    const carried: string[] = [];
     for (const key in fields) {
-      if (key === "owner" || shape.indexOf(key) >= 0) continue;
-      throw new GameError("UNKNOWN_NAME", `${name} has no field "${key}".`);
+      if (key === "id" || key === "owner" || shape.indexOf(key) >= 0) continue;
+      if (this.#gameProperties.has(key, this.#byId.values())) carried.push(key);
+      else throw new GameError("UNKNOWN_NAME", `${name} has no field "${key}".`);
     }
     const { maxEntities } = this.#options;
     if (this.#byId.size >= maxEntities) {
       throw new GameError("TOO_MANY_ENTITIES", `The room is at maxEntities (${maxEntities}).`);
     }
     const record = this.create(shape.index, this.newId(), fields, checkOwner(shape, fields?.owner));
+    for (const key of carried) record.handle[key] = fields[key];
     this.#byId.set(record.id, record);
     this.entities[name]!.set(record.id, record.handle);
     return record;
@@ -94,6 +100,7 @@ export class World implements ReadonlyWorld, ChangeLog {
     this.#freeSlots.push(record.slot);
     this.#disown(record, record.owner);
     if (record.shape.index > PLAYER_TYPE) {
+      this.#gameProperties.note(record);
       this.#byId.delete(record.id);
       this.entities[record.shape.name]!.delete(record.id);
     }
