@@ -6,7 +6,10 @@ export function checkNotice<Name extends string>(name: Name, known: string): Nam
   throw new RaskError("BAD_CALL", `"${name}" is no notice. For the game's events use onEvent.`);
 }
 
-type Listener = (...args: never) => unknown;
+/** One call of `on`. The same function may be in several. */
+interface Subscription {
+  readonly listener: (...args: never) => unknown;
+}
 
 /** Runs game code. What it throws, or its promise rejects with, is reported and goes no further. */
 export function guarded<Args extends unknown[], Result>(
@@ -27,7 +30,7 @@ export function guarded<Args extends unknown[], Result>(
 /** Named notices. One listener's exception does not keep the notice from the others. */
 export class Emitter<Notices extends { [Name in keyof Notices]: unknown[] }> {
   // The arrays are replaced, never changed, so a listener may add or remove listeners.
-  readonly #listeners: Map<keyof Notices, readonly Listener[]> = new Map();
+  readonly #listeners: Map<keyof Notices, readonly Subscription[]> = new Map();
   readonly #report: (error: unknown) => void;
 
   constructor(report: (error: unknown) => void) {
@@ -39,11 +42,17 @@ export class Emitter<Notices extends { [Name in keyof Notices]: unknown[] }> {
     listener: (...args: Notices[Name]) => unknown,
   ): () => void {
     const all = this.#listeners;
-    all.set(name, [...(all.get(name) ?? []), listener]);
+    const added = { listener };
+    all.set(name, [...(all.get(name) ?? []), added]);
     return () => {
-      const others = all.get(name)!.filter((each) => each !== listener);
+      const others = all.get(name)?.filter((each) => each !== added) ?? [];
       all.set(name, others);
     };
+  }
+
+  /** Removes every listener. A notice that is under way still reaches all of its own. */
+  clear(): void {
+    this.#listeners.clear();
   }
 
   has(name: keyof Notices): boolean {
@@ -53,7 +62,7 @@ export class Emitter<Notices extends { [Name in keyof Notices]: unknown[] }> {
   emit<Name extends keyof Notices>(name: Name, ...args: Notices[Name]): void {
     const listeners = this.#listeners.get(name);
     if (!listeners) return;
-    for (const listener of listeners) {
+    for (const { listener } of listeners) {
       guarded(this.#report, listener as (...args: Notices[Name]) => unknown, ...args);
     }
   }
