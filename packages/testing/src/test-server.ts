@@ -110,8 +110,8 @@ export async function createTestServer<
   }
 
   function networkOf(client: Client<G>): TestNetwork {
-    const network = networks.get(client);
-    if (network) return network;
+    // A proxy of a client, as a UI's store gives it, is another object with the same members.
+    for (const [{ on }, network] of networks) if (on === client?.on) return network;
     throw new TestError("INVALID_ARGUMENT", "That is no client of this test. Await its connect.");
   }
 

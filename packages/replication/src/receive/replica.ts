@@ -38,6 +38,9 @@ export interface ReplicaTime {
 /** An entity that was silent for more frames than this stood still; it did not just lose packets. */
 const REST_FRAMES = 8;
 
+/** Where a handle has its key. A proxy of the handle is another object, but has the same key. */
+const KEY = Symbol();
+
 /** A client's copy of what it sees of a world. */
 export class Replica {
   /** The handles, by type index and id. */
@@ -56,7 +59,8 @@ export class Replica {
   }
 
   entityOf(handle: object): ReplicaEntity | undefined {
-    return this.#entities.get(handle);
+    // No proxy may falsify the descriptor of a property that cannot change.
+    return this.#entities.get(Object.getOwnPropertyDescriptor(handle ?? {}, KEY)?.value);
   }
 
   /** The entity's values at a tick, which may have a fraction. */
@@ -136,7 +140,9 @@ export class Replica {
     if (shape.index > PLAYER_TYPE) identify(entity.handle, entity);
     this.handles[shape.index]!.set(id, entity.handle);
     this.#byId[shape.index]!.set(id, entity);
-    this.#entities.set(entity.handle, entity);
+    const key = Object.freeze({});
+    Object.defineProperty(entity.handle, KEY, { value: key });
+    this.#entities.set(key, entity);
     return entity;
   }
 }
