@@ -7,6 +7,7 @@ import {
   PLAIN_TOKEN_PREFIX,
   publicFace,
   TO_RESTART,
+  unknownOptions,
   WELCOME,
 } from "@rask/connection/internal-client";
 import type { Game } from "@rask/replication";
@@ -16,7 +17,7 @@ import { GameClient } from "./game-client.ts";
 import { handshake, type Hello, open } from "./net/handshake.ts";
 import { partsOf } from "./net/socket.ts";
 import { offerFormats } from "./net/state-formats.ts";
-import type { ConnectOptions } from "./options.ts";
+import { CONNECT_OPTIONS, type ConnectOptions } from "./options.ts";
 import { PLAIN_WELCOME } from "./sessions/plain-session.ts";
 
 /** Joins a room. No notice or event comes before the caller's next `await`. */
@@ -27,6 +28,8 @@ export async function connect<const G extends Game = Record<never, never>>(
   const { game, room, token, resumeToken, params = {} } = options;
   const parts = partsOf(options);
   const schema = new Schema(game);
+  parts.warn(unknownOptions("connect", options, Object.keys(CONNECT_OPTIONS)));
+  parts.warn(unknownOptions("params", params, Object.keys(game?.params ?? {})));
   const address = room === undefined ? `${url}` : pathOfRoom(`${url}`, checkRoomName(room));
   const isPlain = options.protocol === "plain";
   // A WebSocket's own error would quote the token.

@@ -5,6 +5,7 @@ import {
   EventReceiver,
   EventSender,
   newLinkStats,
+  unknownOptions,
 } from "@rask/connection/internal-client";
 import type { PlayerState } from "@rask/replication";
 import { encodeEvent, type Fields, Outbox, PLAYER_TYPE } from "@rask/replication/internal-client";
@@ -16,6 +17,7 @@ import { Files } from "./resources/files.ts";
 import type { Resource } from "./resources/resource.ts";
 import { Reconnector } from "./sessions/reconnector.ts";
 import { ClientRoom } from "./state/client-room.ts";
+import { GameEvents } from "./state/game-events.ts";
 import { InputTicker } from "./state/input-ticker.ts";
 
 const NOTICES =
@@ -35,14 +37,14 @@ export class GameClient implements Client {
   readonly resources: Client["resources"];
 
   readonly #report = (cause: unknown): void => {
-    const error = new RaskError("LISTENER_FAILED", `Game code threw: ${String(cause)}`, { cause });
+    const error = new RaskError("LISTENER_FAILED", `Game code threw: ${textOf(cause)}`, { cause });
     if (this.#errors.has("error")) this.#errors.emit("error", error);
     else console.error(cause);
   };
   readonly #notices: Emitter<ClientNotices> = new Emitter(this.#report);
   // Apart from the other notices, so that an error listener which throws is not told of that.
   readonly #errors: Emitter<ClientNotices> = new Emitter((cause) => console.error(cause));
-  readonly #events: Emitter<Record<string, [Fields]>> = new Emitter(this.#report);
+  readonly #events: GameEvents;
   readonly #settings: Settings;
   readonly #outbox: Outbox;
   readonly #sender: EventSender;
@@ -56,12 +58,13 @@ export class GameClient implements Client {
   constructor(settings: Settings, socket: Socket) {
     const { schema, welcome, clock } = settings;
     const notices = this.#notices;
+    const events = (this.#events = new GameEvents(settings, this.#report));
     const outbox = (this.#outbox = new Outbox(schema, welcome.tickRate));
     const sender = (this.#sender = new EventSender(welcome.maxBacklogBytes));
     const receiver = (this.#receiver = new EventReceiver(welcome.maxMessageBytes));
     const room = (this.#room = new ClientRoom(settings, {
       notices,
-      events: this.#events,
+      events,
       outbox,
       report: this.#report,
       isClosed: () => this.#reconnector.isClosing,
@@ -72,6 +75,8 @@ export class GameClient implements Client {
       requestsWait: () => this.#reconnector.flushSoon(),
       dropped: (id) => this.#files.revoke(id),
     }));
+    const loaded = (): void => events.firstLoadEnded();
+    downloads.idle().then(loaded, loaded);
     this.#files = new Files(downloads);
     this.#settings = settings;
     this.#ticks = new InputTicker(clock, welcome.tickRate, {
@@ -160,6 +165,7 @@ export class GameClient implements Client {
     checkNotice(name, NOTICES);
     if (name === "tick" && !this.#notices.has(name) && this.status !== "closed")
       this.#ticks.start();
+    if (name === "correction") queueMicrotask(() => this.#room.announceCorrection());
     return (name === "error" ? this.#errors : this.#notices).on(name, listener as () => unknown);
   }
 
@@ -168,7 +174,9 @@ export class GameClient implements Client {
   }
 
   setState(state: PlayerState, options?: { teleport?: boolean }): void {
+    if (options) this.#settings.warn(unknownOptions("setState", options, ["teleport"]));
     this.#outbox.setState(state, options?.teleport);
+    this.#room.unheardCorrection = undefined;
     this.#reconnector.flushSoon();
   }
 
@@ -204,9 +212,21 @@ export class GameClient implements Client {
     if (!cause) return this.#notices.emit("reconnected");
     if (this.status !== "closed") return this.#notices.emit("reconnecting", cause);
     this.#ticks.stop();
+    this.#room.unheardCorrection = undefined;
+    this.#events.stopKeeping(cause.code !== "CLOSED");
     this.#downloads.end(cause);
     this.#files.revokeAll();
     if (!/CLOSED|KICKED|SHUTDOWN/.test(cause.code)) this.#errors.emit("error", cause);
     this.#notices.emit("close", cause);
+    this.#notices.clear();
+  }
+}
+
+/** Anything can be thrown, also what `String` refuses. */
+function textOf(thrown: unknown): string {
+  try {
+    return String(thrown);
+  } catch {
+    return typeof thrown;
   }
 }

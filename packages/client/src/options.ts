@@ -50,3 +50,27 @@ export interface ConnectOptions<G extends Game = Game> extends ListRoomsOptions 
   datagrams?: DatagramTransport;
   createLossDetector?: CreateLinkDetector;
 }
+
+export const LIST_ROOMS_OPTIONS: Record<keyof ListRoomsOptions, true> = {
+  token: true,
+  match: true,
+  timeoutMs: true,
+  codec: true,
+  WebSocket: true,
+  clock: true,
+};
+
+export const CONNECT_OPTIONS: Record<keyof ConnectOptions, true> = {
+  ...LIST_ROOMS_OPTIONS,
+  game: true,
+  room: true,
+  params: true,
+  resumeToken: true,
+  reconnect: true,
+  load: true,
+  cache: true,
+  maxResourceBytes: true,
+  protocol: true,
+  datagrams: true,
+  createLossDetector: true,
+};

@@ -1,5 +1,5 @@
 import { loadAddon } from "./addon.ts";
-import { readIceServers, type WebrtcClientOptions } from "./ice-servers.ts";
+import { readClientOptions, type WebrtcClientOptions } from "./ice-servers.ts";
 import { nativeIceServers, NativePeer } from "./native-peer.ts";
 import { createTransport, type WebrtcTransport } from "./webrtc-lane.ts";
 
@@ -9,7 +9,7 @@ export type { WebrtcTransport } from "./webrtc-lane.ts";
 
 /** The client's datagram transport on Node. */
 export function webrtc(options: WebrtcClientOptions = {}): WebrtcTransport {
-  const iceServers = nativeIceServers(readIceServers(options.iceServers));
+  const iceServers = nativeIceServers(readClientOptions(options));
   const addon = loadAddon();
   return createTransport({
     createPeer: (events) => new NativePeer(addon, { iceServers }, "offer", events),

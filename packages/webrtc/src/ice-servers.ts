@@ -26,6 +26,13 @@ export interface IceEndpoint {
 const ICE_URL =
   /^(stun|turns?):(?:([\w.-]+)|\[([\da-f:.]+)\])(?::(\d+))?(?:\?transport=(udp|tcp))?$/;
 
+export function readClientOptions({ iceServers, ...unknown }: WebrtcClientOptions): IceEndpoint[] {
+  for (const name of Object.keys(unknown)) {
+    console.warn(`Rask: webrtc has no option "${name}". It has iceServers.`);
+  }
+  return readIceServers(iceServers);
+}
+
 /** Checks the option at once, since a fault found later would only show as a missing lane. */
 export function readIceServers(servers: readonly IceServer[] = []): IceEndpoint[] {
   if (!Array.isArray(servers)) throw invalid("is not an array");

@@ -15,6 +15,8 @@ export class Bot {
     this.client = client;
     let angle = Math.random() * 2 * Math.PI;
     let input: object | undefined;
+    // Without a listener, each bot would keep the first events and then warn of them.
+    for (const name in game?.events) client.onEvent(name, () => {});
     client.on("close", () => (this.#leftAtMs = performance.now()));
     client.on("tick", (seconds) => {
       angle += seconds;

@@ -1,6 +1,6 @@
 import { RaskError, type RoomListing } from "@rask/connection";
-import { asRaskError, ROOMS, TO_LIST } from "@rask/connection/internal-client";
-import type { ListRoomsOptions } from "../options.ts";
+import { asRaskError, ROOMS, TO_LIST, unknownOptions } from "@rask/connection/internal-client";
+import { LIST_ROOMS_OPTIONS, type ListRoomsOptions } from "../options.ts";
 import { handshake } from "./handshake.ts";
 import { partsOf } from "./socket.ts";
 
@@ -9,7 +9,9 @@ export async function listRooms(
   url: string,
   options: ListRoomsOptions = {},
 ): Promise<RoomListing[]> {
-  const [socket, rooms] = await handshake(partsOf(options), url, { purpose: TO_LIST }, ROOMS);
+  const parts = partsOf(options);
+  parts.warn(unknownOptions("listRooms", options, Object.keys(LIST_ROOMS_OPTIONS)));
+  const [socket, rooms] = await handshake(parts, url, { purpose: TO_LIST }, ROOMS);
   socket.close(new RaskError("CLOSED", ""));
   try {
     return rooms.map((room) => ({

@@ -17,18 +17,20 @@ import {
   type Message,
 } from "@rask/protocol-codec";
 import type { ListRoomsOptions, WebSocketLike } from "../options.ts";
+import { type Warn, warningOnce } from "../warnings.ts";
 
 /** The options with their defaults filled in. */
 export interface Parts {
   readonly options: ListRoomsOptions;
   readonly wire: Wire;
   readonly clock: Clock;
+  readonly warn: Warn;
 }
 
 export function partsOf(options: ListRoomsOptions): Parts {
   const codec = options.codec ?? { encode, encodeInto, encodedLength, decode };
   const clock = options.clock ?? clockOf<ReturnType<typeof setTimeout>>(globalThis);
-  return { options, clock, wire: new Wire(codec, BitReader, BitWriter) };
+  return { options, clock, wire: new Wire(codec, BitReader, BitWriter), warn: warningOnce() };
 }
 
 export interface SocketListener {

@@ -69,8 +69,13 @@ export class Downloads {
     return !this.#listing;
   }
 
+  /** Resolves when nothing is loading, whatever has failed. */
+  idle(): Promise<unknown> {
+    return this.#until(() => [...this.#running]);
+  }
+
   async loaded(): Promise<void> {
-    await this.#until(() => [...this.#running]);
+    await this.idle();
     for (const pattern of this.#wanted) await this.load(pattern);
     for (const { error } of this.#jobs.values()) if (error) throw error;
   }

@@ -78,17 +78,20 @@ export class Reconnector {
   }
 
   close(): Promise<void> {
-    return (this.#closing ??= new Promise((resolve) => {
-      const { clock } = this.#settings;
-      const deadline = clock.now() + LINGER_MS;
-      // A server that is sent too much leaves packets unread, so sending once is not enough.
-      const linger = (): void => {
-        const waits = this.#session && !this.#host.sender.isAllAcknowledged;
-        if (waits && clock.now() < deadline) clock.schedule(RETRY_MS, linger);
-        else this.#hangUp(resolve);
-      };
-      linger();
-    }));
+    if (this.#closing) return this.#closing;
+    let done!: () => void;
+    // Set before any listener runs, since one may call back in.
+    this.#closing = new Promise((resolve) => (done = resolve));
+    const { clock } = this.#settings;
+    const deadline = clock.now() + LINGER_MS;
+    // A server that is sent too much leaves packets unread, so sending once is not enough.
+    const linger = (): void => {
+      const waits = this.#session && !this.#host.sender.isAllAcknowledged;
+      if (waits && clock.now() < deadline) clock.schedule(RETRY_MS, linger);
+      else this.#hangUp(done);
+    };
+    linger();
+    return this.#closing;
   }
 
   #hangUp(done: () => void): void {

@@ -1,3 +1,4 @@
+import { RaskError } from "@rask/connection";
 import { type Emitter, guarded } from "@rask/connection/internal-client";
 import { GameError, type PlayerState } from "@rask/replication";
 import {
@@ -15,11 +16,12 @@ import {
 } from "@rask/replication/internal-client";
 import type { ClientNotices } from "../client.ts";
 import type { Settings } from "../net/settings.ts";
+import type { GameEvents } from "./game-events.ts";
 import { ServerClock } from "./server-clock.ts";
 
 export interface ClientRoomHost {
   readonly notices: Emitter<ClientNotices>;
-  readonly events: Emitter<Record<string, [Fields]>>;
+  readonly events: GameEvents;
   readonly outbox: Outbox;
   readonly report: (error: unknown) => void;
   isClosed(): boolean;
@@ -36,6 +38,8 @@ export class ClientRoom {
   readonly seats: Map<number, { away: boolean }> = new Map();
   /** How many more inputs wait at the server than it needs. */
   inputSurplus: number = 0;
+  /** A correction that found no listener. It holds until the player sets a state of its own. */
+  unheardCorrection: PlayerState | undefined;
   readonly #settings: Settings;
   readonly #host: ClientRoomHost;
   readonly #predictions: Map<ReplicaEntity, Prediction> = new Map();
@@ -44,6 +48,7 @@ export class ClientRoom {
   #newestTick: number = 0;
   #drawnAt: number = -Infinity;
   #drawnTick: number = 0;
+  #isStepping: boolean = false;
 
   constructor(settings: Settings, host: ClientRoomHost) {
     const { tickRate, sendRate, tick } = settings.welcome;
@@ -67,7 +72,17 @@ export class ClientRoom {
       this.#reconcile(state, nowMs);
       for (const change of changes) if (!host.isClosed()) this.#announce(change);
     }
-    for (const [name, event] of events) if (!host.isClosed()) host.events.emit(name, event);
+    events.forEach(([name, event], at) => {
+      if (!host.isClosed()) host.events.deliver(name, event, encoded[at]!.length);
+    });
+  }
+
+  announceCorrection(): void {
+    const { notices } = this.#host;
+    const state = this.unheardCorrection;
+    if (!state || !notices.has("correction")) return;
+    this.unheardCorrection = undefined;
+    notices.emit("correction", state);
   }
 
   interpolated(handle: object): Fields {
@@ -82,6 +97,7 @@ export class ClientRoom {
   }
 
   addInput(fields: unknown): void {
+    if (this.#isStepping) throw new RaskError("BAD_CALL", "A step function cannot send an input.");
     const nowMs = this.#settings.clock.now();
     const seen = nowMs - this.#drawnAt < PICTURE_MS ? this.#drawnTick : this.#shownTick(nowMs);
     const input = this.#host.outbox.addInput(fields, seen);
@@ -99,8 +115,11 @@ export class ClientRoom {
     }
     entity.input = Math.max(entity.input, this.#ownCurrentAt);
     const seconds = 1 / welcome.tickRate;
-    const run = (state: Fields, input: Fields): void =>
+    const run = (state: Fields, input: Fields): void => {
+      this.#isStepping = true;
       guarded(report, step, state, input, seconds);
+      this.#isStepping = false;
+    };
     const prediction = new Prediction(
       entity,
       schema.inputShape(),
@@ -158,7 +177,8 @@ export class ClientRoom {
     } else if (handle.corrections && fields.includes("corrections")) {
       const { x, y, status } = handle as unknown as PlayerState;
       outbox.corrected(handle.corrections as number);
-      notices.emit("correction", { x, y, status });
+      this.unheardCorrection = { x, y, status };
+      this.announceCorrection();
     }
   }
 

@@ -31,7 +31,7 @@ export class InputTicker {
 
   /** It runs for as long as it is listened to. */
   start(): void {
-    this.#alarm.by(0);
+    this.#alarm.by(this.#dueAt);
   }
 
   stop(): void {
