@@ -2,7 +2,8 @@
 import { createRandom } from "@rask/netsim";
 import * as codec from "@rask/protocol-codec";
 import { defineGame, field } from "@rask/replication";
-import { expect, test } from "vitest";
+import { InputBuffer } from "@rask/replication/internal-server";
+import { expect, test, vi } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
 import { mutator } from "./mutations.ts";
 import { counted, upTo } from "./support.ts";
@@ -51,7 +52,12 @@ function onRoom(room) {
   });
 }
 
+function hearAll(client) {
+  for (const name of Object.keys(game.events)) client.onEvent(name, () => {});
+}
+
 function play(client) {
+  hearAll(client);
   client.on("spawn", (_, hero) => {
     if (hero.owner === client.id) client.predict(hero, (state, { x }) => (state.x = x));
   });
@@ -89,51 +95,69 @@ function expectCoded(error) {
   if (error.cause) expectCoded(error.cause);
 }
 
+/** Returns the codes that clients saw. `plant` is called when the room is running. */
+async function fuzz(sender, seed, { clients = CLIENTS, plant } = {}) {
+  const random = createRandom(seed);
+  const limits = { resumeMs: 1000, silenceMs: 2000 };
+  const refused = [];
+  const logger = { debug() {}, warn() {}, error() {}, info: ({ err }) => err && refused.push(err) };
+  const world = await virtualGame(
+    { game, onRoom, roomCapacity: 100, limits, logger, expectsErrors: true },
+    seed,
+  );
+  const { clock, advance, server, join, until, errors } = world;
+  world.resources.set("level.bin", new Uint8Array(50_000));
+  let heard;
+  const mate = await join({ room: "r", listen: (client) => (heard = counted(client)) });
+  hearAll(mate.client);
+  const codes = new Set();
+  const reported = [];
+  const spins = [];
+  plant?.();
+
+  for (const at of upTo(clients)) {
+    const visit = await join({
+      room: "r",
+      params: VALUES,
+      clock: watchedClock(clock, spins),
+      lane: at % 2 === 1 && { delayMs: 5, loss: 0.05 },
+      codec: DAMAGE[sender](mutator(random, [0.02, 0.1, 0.25][at % 3])),
+      listen: (client) => (play(client), client.on("error", (error) => reported.push(error))),
+    }).catch((error) => void reported.push(error));
+    if (!visit) continue;
+    const { client, network } = visit;
+    const loaded = client.loaded().catch((error) => reported.push(error));
+    for (let step = 0; step < 10 && client.status !== "closed"; step++) {
+      await advance(100);
+      if (step === 4 && at % 4 < 2) network.websocket.cut();
+    }
+    await until(Promise.all([client.close(), loaded]));
+  }
+
+  expect(spins[0]).toBeUndefined();
+  for (const error of reported) expectCoded((codes.add(error.code), error));
+  refused.forEach(expectCoded);
+  if (sender === "a client") expect(errors, "the server's faults").toEqual([]);
+  else errors.forEach(expectCoded);
+  expect(codes).not.toContain("CLIENT_ERROR");
+  expect(server.stats().refusals.SERVER_ERROR).toBeUndefined();
+  await until(() => server.stats().connections === 1 && mate.room.players.size === 1);
+  await until(() => mate.client.entities.hero.size === 1);
+  expect(mate.client.status).toBe("connected");
+  expect(heard).toEqual(upTo(heard.length).map((n) => n + 1));
+  expect(mate.room.tick - heard.length).toBeLessThan(3);
+  return codes;
+}
+
 test.for(Object.keys(DAMAGE).flatMap((sender) => SEEDS.map((seed) => [sender, seed])))(
   "whatever %s sends gives only coded errors and harms no room mate (seed %i)",
   async ([sender, seed]) => {
-    const random = createRandom(seed);
-    const limits = { resumeMs: 1000, silenceMs: 2000 };
-    const world = await virtualGame(
-      { game, onRoom, roomCapacity: 100, limits, expectsErrors: true },
-      seed,
-    );
-    const { clock, advance, server, join, until, errors } = world;
-    world.resources.set("level.bin", new Uint8Array(50_000));
-    let heard;
-    const mate = await join({ room: "r", listen: (client) => (heard = counted(client)) });
-    const codes = new Set();
-    const reported = [];
-    const spins = [];
-
-    for (const at of upTo(CLIENTS)) {
-      const visit = await join({
-        room: "r",
-        params: VALUES,
-        clock: watchedClock(clock, spins),
-        lane: at % 2 === 1 && { delayMs: 5, loss: 0.05 },
-        codec: DAMAGE[sender](mutator(random, [0.02, 0.1, 0.25][at % 3])),
-        listen: (client) => (play(client), client.on("error", (error) => reported.push(error))),
-      }).catch((error) => void reported.push(error));
-      if (!visit) continue;
-      const { client, network } = visit;
-      const loaded = client.loaded().catch((error) => reported.push(error));
-      for (let step = 0; step < 10 && client.status !== "closed"; step++) {
-        await advance(100);
-        if (step === 4 && at % 4 < 2) network.websocket.cut();
-      }
-      await until(Promise.all([client.close(), loaded]));
-    }
-
-    expect(spins[0]).toBeUndefined();
-    for (const error of reported) expectCoded((codes.add(error.code), error));
-    expect(codes).toContain("BAD_MESSAGE");
-    if (sender === "a client") expect(errors).toEqual([]);
-    else errors.forEach(expectCoded);
-    await until(() => server.stats().connections === 1 && mate.room.players.size === 1);
-    await until(() => mate.client.entities.hero.size === 1);
-    expect(mate.client.status).toBe("connected");
-    expect(heard).toEqual(upTo(heard.length).map((n) => n + 1));
-    expect(mate.room.tick - heard.length).toBeLessThan(3);
+    expect(await fuzz(sender, seed)).toContain("BAD_MESSAGE");
   },
 );
+
+test("the fuzzing notices a fault in the server's reading", async () => {
+  const plant = () =>
+    vi.spyOn(InputBuffer.prototype, "add").mockImplementationOnce(() => undefined.values);
+  await expect(fuzz("a client", 0, { clients: 3, plant })).rejects.toThrow("the server's faults");
+});

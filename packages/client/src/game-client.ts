@@ -10,7 +10,7 @@ import {
 import type { PlayerState } from "@rask/replication";
 import { encodeEvent, type Fields, Outbox, PLAYER_TYPE } from "@rask/replication/internal-client";
 import type { Client, ClientNotices } from "./client.ts";
-import type { Settings } from "./net/settings.ts";
+import { maxEventBytes, type Settings } from "./net/settings.ts";
 import type { Socket } from "./net/socket.ts";
 import { Downloads } from "./resources/downloads.ts";
 import { Files } from "./resources/files.ts";
@@ -185,7 +185,7 @@ export class GameClient implements Client {
     if (this.#reconnector.isClosing) throw new RaskError("CLOSED", "The client has closed.");
     if (options.protocol === "plain")
       throw new RaskError("BAD_CALL", "A plain client has no events.");
-    if (!this.#sender.add(encodeEvent(schema, name, event, welcome.maxMessageBytes), clock.now())) {
+    if (!this.#sender.add(encodeEvent(schema, name, event, maxEventBytes(welcome)), clock.now())) {
       throw new RaskError("BACKLOG_FULL", "The events that wait are over maxBacklogBytes.");
     }
     this.#reconnector.flushSoon();

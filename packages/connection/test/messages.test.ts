@@ -24,7 +24,7 @@ test("a message is its fields in order, and a later version may add more", () =>
 
 test("a list whose count lies is refused", () => {
   const unpack = () => wire.unpack(REQUEST, Uint8Array.of(0xff, 0xff, 0xff, 0xff, 0x0f, 1, 1, 0));
-  expect(unpack).toThrow(expect.objectContaining({ code: "TRUNCATED" }));
+  expect(unpack).toThrow(expect.objectContaining({ code: "BAD_MESSAGE" }));
 });
 
 test.for([

@@ -18,7 +18,10 @@ export interface Limits extends Partial<ResourceLimits> {
   messagesPerSecond: number;
   /** What a client may send at once, as after a stall. Default 3,000. */
   messageBurst: number;
-  /** Unsent data for one client, present or away, besides the resource under way. Default 1 MiB. */
+  /**
+   * Unsent data for one client, present or away, besides the resource under way. Default 1 MiB, or
+   * four times `maxMessageBytes` if that is more.
+   */
   maxBacklogBytes: number;
   /** The ceiling of each client's budget for state and events. Default 256 KiB. */
   maxSendBytesPerSecond: number;
@@ -44,12 +47,17 @@ export interface Limits extends Partial<ResourceLimits> {
 
 type OwnLimit = Exclude<keyof Limits, keyof ResourceLimits>;
 
+/** A default can follow the limits that come before it. */
+type Default = number | ((limits: Limits) => number);
+
+const MAX_INTEGER = 2 ** 31 - 1;
+
 /** The least values are what Rask's own client needs to work. */
-const RANGES: Record<OwnLimit, [initial: number, min: number, max?: number]> = {
+const RANGES: Record<OwnLimit, [initial: Default, min: number, max?: number]> = {
   maxMessageBytes: [64 * 1024, 1100],
   messagesPerSecond: [300, 5],
   messageBurst: [3000, 10],
-  maxBacklogBytes: [1024 * 1024, 1100],
+  maxBacklogBytes: [({ maxMessageBytes }) => Math.max(1024 * 1024, 4 * maxMessageBytes), 1100],
   maxSendBytesPerSecond: [256 * 1024, 256],
   handshakeMs: [5000, 1],
   silenceMs: [15_000, 1],
@@ -71,19 +79,20 @@ const RESOURCE_LIMITS = [
 
 export function limitsOf(given: Partial<Limits> = {}): Limits {
   checkKeys("limits", given, [...Object.keys(RANGES), ...RESOURCE_LIMITS]);
-  const limits = { ...given };
+  const limits = { ...given } as Limits;
   for (const name of Object.keys(RANGES) as OwnLimit[]) {
     const [initial, min, max] = RANGES[name];
-    limits[name] = checkInteger(`limits.${name}`, given[name] ?? initial, min, max);
+    const usual = typeof initial === "number" ? initial : Math.min(MAX_INTEGER, initial(limits));
+    limits[name] = checkInteger(`limits.${name}`, given[name] ?? usual, min, max);
   }
-  return limits as Limits;
+  return limits;
 }
 
 export function checkInteger(
   name: string,
   value: number,
   min: number,
-  max: number = 2 ** 31 - 1,
+  max: number = MAX_INTEGER,
 ): number {
   if (Number.isInteger(value) && value >= min && value <= max) return value;
   throw new RaskError("BAD_OPTION", `${name} must be a whole number from ${min} to ${max}.`);

@@ -69,7 +69,7 @@ export class ServerCore {
     const native = { settings, clock, wire, counters, resources, createDetector, datagrams };
     const plain = { settings, clock, resources, messages: new PlainMessages(codec) };
     this.gateway = new Gateway(
-      { limits: settings.limits, clock, codec, counters, logger: reporter.logger },
+      { limits: settings.limits, clock, wire, counters, reporter },
       {
         settings,
         clock,

@@ -1,4 +1,9 @@
-import type { Payload, WELCOME } from "@rask/connection/internal-client";
+import {
+  LONG_EVENTS,
+  type Payload,
+  SHORT_EVENT_BYTES,
+  type WELCOME,
+} from "@rask/connection/internal-client";
 import type { Schema } from "@rask/replication/internal-client";
 import type { ConnectOptions } from "../options.ts";
 import type { Hello } from "./handshake.ts";
@@ -14,4 +19,9 @@ export interface Settings extends Parts {
   readonly address: string;
   readonly hello: Hello;
   readonly welcome: Welcome;
+}
+
+/** The longest event that the server takes. */
+export function maxEventBytes({ maxMessageBytes, capabilities }: Welcome): number {
+  return Math.min(maxMessageBytes, capabilities.has(LONG_EVENTS) ? Infinity : SHORT_EVENT_BYTES);
 }

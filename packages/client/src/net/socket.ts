@@ -1,6 +1,7 @@
 import { type Clock, RaskError } from "@rask/connection";
 import {
   asRaskError,
+  blameInput,
   clockOf,
   closeCodeOf,
   closeReasonOf,
@@ -31,6 +32,11 @@ export function partsOf(options: ListRoomsOptions): Parts {
   const codec = options.codec ?? { encode, encodeInto, encodedLength, decode };
   const clock = options.clock ?? clockOf<ReturnType<typeof setTimeout>>(globalThis);
   return { options, clock, wire: new Wire(codec, BitReader, BitWriter), warn: warningOnce() };
+}
+
+/** Why the connection ends, after an exception while a message was read. */
+export function readingError(error: unknown): RaskError {
+  return asRaskError(blameInput(error), "CLIENT_ERROR");
 }
 
 export interface SocketListener {
@@ -112,10 +118,10 @@ export class Socket {
       const item = held.shift();
       if (item instanceof RaskError) return this.close(item);
       try {
-        if (typeof item === "string") throw new Error("The server sent text.");
-        this.#listener.receive(this.#wire.codec.decode(new Uint8Array(item as ArrayBuffer)));
+        if (typeof item === "string") throw new RaskError("BAD_MESSAGE", "The server sent text.");
+        this.#listener.receive(this.#wire.decode(new Uint8Array(item as ArrayBuffer)));
       } catch (error) {
-        this.close(asRaskError(error, "BAD_MESSAGE"));
+        this.close(readingError(error));
       }
     }
   }

@@ -4,6 +4,7 @@ import {
   DEFLATED,
   type Extension,
   MANIFEST,
+  MAX_PACKET_BYTES,
   PIECE,
   REQUEST,
   type Wire,
@@ -45,7 +46,9 @@ export class ResourceChannel {
     // A server without a catalog starts with no credit.
     if (this.#askedAtMs === undefined) this.#sendCredit();
     if (transfers.isIdle) this.#askedAtMs = nowMs;
-    const requests = transfers.takeRequests(maxMessageBytes / REQUEST_BYTES - 2);
+    // The codec is taken to add the same share as to a packet.
+    const roomBytes = (maxMessageBytes * this.#wire.packetRoom) / MAX_PACKET_BYTES;
+    const requests = transfers.takeRequests(roomBytes / REQUEST_BYTES - 2);
     this.#socket.send(this.#wire.pack(REQUEST, requests));
   }
 

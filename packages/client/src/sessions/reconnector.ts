@@ -6,7 +6,7 @@ import { Alarm } from "../net/alarm.ts";
 import type { Hello } from "../net/handshake.ts";
 import { attemptToResume } from "../net/resume-attempts.ts";
 import type { Settings, Welcome } from "../net/settings.ts";
-import type { Socket } from "../net/socket.ts";
+import { readingError, type Socket } from "../net/socket.ts";
 import { NativeSession } from "./native-session.ts";
 import { PlainSession } from "./plain-session.ts";
 import type { SeatParts, Session } from "./session.ts";
@@ -69,7 +69,7 @@ export class Reconnector {
       const wakeAt = this.#session?.wakeAt(nowMs) ?? Infinity;
       this.#alarm.by(wakeAt > nowMs ? wakeAt : nowMs + RETRY_MS);
     } catch (error) {
-      this.#fail(asRaskError(error, "BAD_MESSAGE"));
+      this.#fail(asRaskError(error, "CLIENT_ERROR"));
     }
   }
 
@@ -117,9 +117,9 @@ export class Reconnector {
     return new NativeSession(settings, socket, welcome, this.#host, {
       receive: (datagram) => {
         try {
-          this.#receive(settings.wire.codec.decode(datagram), true);
+          this.#receive(settings.wire.decode(datagram), true);
         } catch (error) {
-          this.#fail(asRaskError(error, "BAD_MESSAGE"));
+          this.#fail(readingError(error));
         }
       },
       changed: () => {

@@ -31,7 +31,7 @@ export class EventReceiver {
         continue;
       }
       const sized = last ? bytes.length <= FRAGMENT_BYTES : bytes.length === FRAGMENT_BYTES;
-      if (!sized || number >= this.received + FRAGMENT_WINDOW) {
+      if (!sized || number >= this.received + this.#parts.length + FRAGMENT_WINDOW) {
         throw new RaskError("BAD_MESSAGE", "The packet has a bad event fragment.");
       }
       if (number >= this.received + this.#parts.length) this.#early.set(number, fragment);

@@ -1,7 +1,7 @@
 import type { BitReader, BitWriter } from "@rask/protocol-codec";
 import type { Section, Sending } from "../link/section.ts";
 import type { EventSender, QueuedFragment } from "./event-sender.ts";
-import { type Fragment, readFragments } from "./fragment.ts";
+import { bitsOfFragment, type Fragment, FRAGMENT_BYTES, readFragments } from "./fragment.ts";
 
 /** Whether the peer will have these entities before an event that is sent now. */
 type PeerKnows = (refs: readonly number[], lossy: boolean) => boolean;
@@ -26,8 +26,18 @@ export class EventSection implements Section<readonly Fragment[], QueuedFragment
     return this.#sender.hasReady(this.#gate, isLast);
   }
 
-  write(writer: BitWriter, limitBits: number, sending: Sending): QueuedFragment[] | undefined {
+  write(
+    writer: BitWriter,
+    limitBits: number,
+    sending: Sending,
+    isFirst: boolean,
+  ): QueuedFragment[] | undefined {
     this.#lossy = sending.lossy;
+    if (isFirst) {
+      const roomBits = Math.max(limitBits - writer.bitLength, bitsOfFragment(FRAGMENT_BYTES));
+      this.#sender.fitInto(roomBits);
+      limitBits = writer.bitLength + roomBits;
+    }
     return this.#sender.write(writer, limitBits, this.#gate, sending.isLast);
   }
 

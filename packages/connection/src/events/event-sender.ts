@@ -1,8 +1,8 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import {
+  bitsOfFragment,
   type Fragment,
   FRAGMENT_BYTES,
-  FRAGMENT_HEADER_BITS,
   FRAGMENT_WINDOW,
   writeFragment,
 } from "./fragment.ts";
@@ -16,6 +16,8 @@ export interface OutgoingEvent {
 
 export interface QueuedFragment extends Fragment {
   readonly number: number;
+  /** Of the fragments of its event. */
+  readonly count: number;
   readonly refs: readonly number[];
   phase: "unsent" | "sent" | "acked";
 }
@@ -44,6 +46,8 @@ export class EventSender {
   #nextNumber: number = 0;
   /** No fragment before this index is unsent. */
   #cursor: number = 0;
+  /** All fragments before this index are acknowledged. They are the start of the oldest event. */
+  #acked: number = 0;
   readonly #unreliable: (OutgoingEvent & { readonly untilMs: number })[] = [];
   #unreliableBytes: number = 0;
 
@@ -58,31 +62,30 @@ export class EventSender {
   /** False if a reliable event does not fit the backlog. An unreliable one is then dropped. */
   add(event: OutgoingEvent, nowMs: number): boolean {
     const { bytes, reliable, refs } = event;
-    const count = Math.ceil(bytes.length / FRAGMENT_BYTES);
     const cost = backlogCostOf(bytes);
     // What may be dropped gets half of the backlog, and never keeps out what may not.
     if (!reliable) {
       this.expire(nowMs);
-      if (this.#backlogBytes + this.#unreliableBytes + cost > this.#maxBacklogBytes / 2)
-        return true;
+      const waiting = this.#backlogBytes + this.#unreliableBytes;
+      const mayGoAlone = waiting === 0 && bytes.length <= MAX_UNRELIABLE_BYTES;
+      if (!mayGoAlone && waiting + cost > this.#maxBacklogBytes / 2) return true;
       if (bytes.length <= MAX_UNRELIABLE_BYTES) {
-        this.#unreliable.push({ ...event, untilMs: nowMs + UNRELIABLE_LIFE_MS });
+        this.#unreliable.push({ bytes, reliable, refs, untilMs: nowMs + UNRELIABLE_LIFE_MS });
         this.#unreliableBytes += bytes.length + BOOKKEEPING_BYTES;
         return true;
       }
     }
     if (this.#backlogBytes > 0 && this.#backlogBytes + cost > this.#maxBacklogBytes) return false;
-    this.#backlogBytes += cost;
-    for (let index = 0; index < count; index++) {
-      this.#fragments.push({
-        number: this.#nextNumber++,
-        last: index === count - 1,
-        bytes: bytes.subarray(index * FRAGMENT_BYTES, (index + 1) * FRAGMENT_BYTES),
-        refs,
-        phase: "unsent",
-      });
-    }
+    this.#cut(event);
     return true;
+  }
+
+  /** The unreliable events next in line that no packet has room for go reliably instead. */
+  fitInto(roomBits: number): void {
+    for (let next; (next = this.#unreliable[0]) && bitsOfFragment(next.bytes.length) > roomBits;) {
+      this.#shift();
+      this.#cut(next);
+    }
   }
 
   expire(nowMs: number): void {
@@ -105,7 +108,7 @@ export class EventSender {
     if (this.#backlogBytes + this.#unreliableBytes === 0) return void writer.bool(false);
     let written: QueuedFragment[] | undefined;
     const fits = ({ length }: Uint8Array): boolean =>
-      writer.bitLength + FRAGMENT_HEADER_BITS + length * 8 <= limitBits;
+      writer.bitLength + bitsOfFragment(length) <= limitBits;
     for (let next; (next = this.#nextReliable(gate, inOrder)) && fits(next.bytes);) {
       writeFragment(writer, next);
       next.phase = "sent";
@@ -127,7 +130,9 @@ export class EventSender {
       if (!arrived) this.#cursor = Math.min(this.#cursor, fragment.number - this.#firstNumber);
     }
     let whole = 0;
-    for (let at = 0; queue[at]?.phase === "acked"; at++) if (queue[at]!.last) whole = at + 1;
+    while (queue[this.#acked]?.phase === "acked") {
+      if (queue[this.#acked++]!.last) whole = this.#acked;
+    }
     this.#drop(whole);
   }
 
@@ -135,7 +140,7 @@ export class EventSender {
   resume(received: number): number {
     this.#drop(received - this.#firstNumber);
     for (const fragment of this.#fragments) fragment.phase = "unsent";
-    this.#cursor = 0;
+    this.#cursor = this.#acked = 0;
     return this.#firstNumber;
   }
 
@@ -146,12 +151,33 @@ export class EventSender {
   #nextReliable(gate: Gate, inOrder: boolean): QueuedFragment | undefined {
     if (this.#backlogBytes === 0) return undefined;
     const fragments = this.#fragments;
-    const end = Math.min(fragments.length, inOrder ? Infinity : FRAGMENT_WINDOW);
+    const end = Math.min(fragments.length, inOrder ? Infinity : this.#windowEnd());
     for (; this.#cursor < end; this.#cursor++) {
       const fragment = fragments[this.#cursor]!;
       if (fragment.phase === "unsent") return gate(fragment.refs) ? fragment : undefined;
     }
     return undefined;
+  }
+
+  /** The window slides only within an event that is longer than it, since some peers cannot follow. */
+  #windowEnd(): number {
+    const slid = Math.min(this.#fragments[0]!.count, this.#acked + FRAGMENT_WINDOW);
+    return Math.max(FRAGMENT_WINDOW, slid);
+  }
+
+  #cut({ bytes, refs }: OutgoingEvent): void {
+    const count = Math.ceil(bytes.length / FRAGMENT_BYTES);
+    this.#backlogBytes += backlogCostOf(bytes);
+    for (let index = 0; index < count; index++) {
+      this.#fragments.push({
+        number: this.#nextNumber++,
+        last: index === count - 1,
+        bytes: bytes.subarray(index * FRAGMENT_BYTES, (index + 1) * FRAGMENT_BYTES),
+        count,
+        refs,
+        phase: "unsent",
+      });
+    }
   }
 
   #drop(count: number): void {
@@ -161,6 +187,7 @@ export class EventSender {
       this.#backlogBytes -= fragment.bytes.length + BOOKKEEPING_BYTES;
     }
     this.#cursor = Math.max(0, this.#cursor - count);
+    this.#acked = Math.max(0, this.#acked - count);
   }
 
   #shift(): void {

@@ -109,7 +109,7 @@ export class LaneSwitch {
     const { wire, stats, socket } = this.#options;
     const datagram = this.isInUse ? wire.codec.encode(packet) : undefined;
     if (this.phase !== "active") {
-      stats.bytesSent += packet.payload.length + wire.overheadBytes;
+      stats.bytesSent += wire.codec.encodedLength(packet);
       socket.send(packet);
     }
     if (!datagram) return 0;

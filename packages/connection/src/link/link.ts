@@ -10,10 +10,12 @@ import { type Flight, PacketTracker } from "./packet-tracker.ts";
 import {
   beginPacket,
   hasBody,
+  hasContent,
   HEARD,
   heldMsOf,
-  MAX_PACKET_BYTES,
   originalOf,
+  packetOf,
+  roomAfter,
   timingOf,
   URGENT,
 } from "./packet.ts";
@@ -59,6 +61,8 @@ export class Link<Contents extends readonly unknown[]> {
   #lossyUntil: number = -1;
   #receivedAt: number = -Infinity;
   #ackDueAt: number = Infinity;
+  /** The bytes that the codec leaves for a payload. */
+  #room: number;
 
   constructor(options: LinkOptions, sections: SectionsOf<Contents>, nowMs: number) {
     const { ackWindow, pace, tickMs, stats } = options;
@@ -66,6 +70,7 @@ export class Link<Contents extends readonly unknown[]> {
     const tracking = { ackWindow, maxAckDelayMs: Math.ceil(SOCKET_HOLD_MS + tickMs) };
     this.#options = options;
     this.#lanes = options.lanes;
+    this.#room = options.wire.packetRoom;
     this.#body = new PacketBody(sections);
     this.#tracker = new PacketTracker(options.createDetector, tracking, (flight, arrived) =>
       this.#settle(flight, arrived),
@@ -96,20 +101,22 @@ export class Link<Contents extends readonly unknown[]> {
     return extOpcode === PACKET && !hasBody(payload, this.#tracker.headerBytes);
   }
 
+  /** Whether a message is an acknowledgement or a probe. */
+  isEmpty({ extOpcode, payload }: Extension): boolean {
+    return extOpcode === PACKET && !hasContent(payload, this.#tracker.headerBytes);
+  }
+
   /** Takes a PACKET or a COPY, and returns what is new in it. Throws if it is malformed. */
   receive(message: Extension, onLane: boolean, nowMs: number): Contents | undefined {
     if (this.#phase === "closed") return undefined;
     const { wire, stats, lanes } = this.#options;
     const { extOpcode, payload } = message;
-    if (payload.length > MAX_PACKET_BYTES) {
-      throw new RaskError("BAD_MESSAGE", `A packet is over ${MAX_PACKET_BYTES} bytes.`);
-    }
     const tracker = this.#tracker;
     const { headerBytes } = tracker;
     const timing = timingOf(payload, headerBytes);
     const original = extOpcode === COPY ? originalOf(payload, headerBytes) : undefined;
     const isAcknowledgement = this.isAcknowledgement(message);
-    stats.bytesReceived += payload.length + wire.overheadBytes;
+    stats.bytesReceived += wire.codec.encodedLength(message);
     if (onLane) lanes.arrived((timing & HEARD) !== 0);
     this.#followLane();
 
@@ -159,10 +166,10 @@ export class Link<Contents extends readonly unknown[]> {
     if (!original) return;
     const writer = this.#begin(nowMs, false);
     for (const byte of original) writer.uint(byte, 8);
-    const payload = writer.finish();
+    const copy = packetOf(writer, COPY);
     this.#tracker.setTime(nowMs);
-    this.#track(payload, undefined, false, nowMs);
-    this.#transmit(COPY, payload);
+    this.#track(copy, undefined, false, nowMs);
+    this.#transmit(copy);
   }
 
   /**
@@ -260,31 +267,30 @@ export class Link<Contents extends readonly unknown[]> {
 
   #answer(nowMs: number): void {
     if (this.#phase === "closed" || (nowMs < this.#ackDueAt && !this.#tracker.needsAck)) return;
-    const payload = this.#begin(nowMs, false).finish();
-    this.#tracker.stamp(payload);
+    const packet = packetOf(this.#begin(nowMs, false), PACKET);
+    this.#tracker.stamp(packet.payload);
     this.#copies.cancel();
-    this.#transmit(PACKET, payload);
+    this.#transmit(packet);
   }
 
   /** Returns the packet's length. */
   #sendData(nowMs: number, isProbe: boolean): number {
-    const { overheadBytes } = this.#options.wire;
     const writer = this.#begin(nowMs, isProbe);
-    const limitBits = (MAX_PACKET_BYTES - overheadBytes) * 8;
-    const receipts = this.#body.writeNext(writer, limitBits, this.#sending(nowMs));
-    const payload = writer.finish();
-    const flight = this.#track(payload, receipts, isProbe, nowMs);
-    if (this.#lanes.lane === "datagram") this.#copies.offer(flight, payload);
-    this.#transmit(PACKET, payload);
-    return payload.length + overheadBytes;
+    const receipts = this.#body.writeNext(writer, this.#room * 8, this.#sending(nowMs));
+    const packet = packetOf(writer, PACKET);
+    const flight = this.#track(packet, receipts, isProbe, nowMs);
+    this.#room = roomAfter(this.#room, packet.payload.length, flight.bytes);
+    if (this.#lanes.lane === "datagram") this.#copies.offer(flight, packet.payload);
+    this.#transmit(packet);
+    return flight.bytes;
   }
 
   #sendProbe(nowMs: number): void {
     const writer = this.#begin(nowMs, true);
     this.#body.writeEmpty(writer);
-    const payload = writer.finish();
-    this.#track(payload, undefined, true, nowMs);
-    this.#transmit(PACKET, payload);
+    const packet = packetOf(writer, PACKET);
+    this.#track(packet, undefined, true, nowMs);
+    this.#transmit(packet);
   }
 
   #begin(nowMs: number, urgent: boolean): BitWriter {
@@ -293,15 +299,10 @@ export class Link<Contents extends readonly unknown[]> {
     return beginPacket(wire.writer, this.#tracker.headerBytes, flags, nowMs - this.#receivedAt);
   }
 
-  #track(
-    payload: Uint8Array,
-    receipts: Receipts | undefined,
-    probe: boolean,
-    nowMs: number,
-  ): Flight {
-    const bytes = payload.length + this.#options.wire.overheadBytes;
+  #track(packet: Extension, receipts: Receipts | undefined, probe: boolean, nowMs: number): Flight {
+    const bytes = this.#options.wire.codec.encodedLength(packet);
     const flight = this.#window.launch(bytes, receipts, nowMs);
-    if (!this.#tracker.track(payload, flight) && this.#phase !== "draining") {
+    if (!this.#tracker.track(packet.payload, flight) && this.#phase !== "draining") {
       throw new RaskError("TIMEOUT", "More packets than ackWindow are unacknowledged.");
     }
     this.#prober.sentAt = nowMs;
@@ -310,10 +311,10 @@ export class Link<Contents extends readonly unknown[]> {
     return flight;
   }
 
-  #transmit(extOpcode: number, payload: Uint8Array): void {
+  #transmit(packet: Extension): void {
     this.#ackDueAt = Infinity;
     if (this.#lanes.isInUse) this.#lossyUntil = this.#window.sentIndex;
-    this.#options.send({ opcode: 255, extOpcode, payload });
+    this.#options.send(packet);
     this.#followLane();
   }
 }

@@ -1,4 +1,5 @@
 import type { BitReader, BitWriter } from "@rask/protocol-codec";
+import { blameInput } from "../protocol/bad-input.ts";
 import type { Section, Sending } from "./section.ts";
 
 export type SectionsOf<Contents> = { readonly [At in keyof Contents]: Section<Contents[At]> };
@@ -41,7 +42,8 @@ export class PacketBody<Contents extends readonly unknown[]> {
       const section = sections[at]!;
       if (at === first || (at > first && at < end && section.hasData(sending))) {
         // Each later section needs its zero bit at least.
-        const receipt = section.write(writer, limitBits - (sections.length - 1 - at), sending);
+        const ownBits = limitBits - (sections.length - 1 - at);
+        const receipt = section.write(writer, ownBits, sending, at === first);
         if (receipt) (receipts ??= new Array<unknown>(sections.length))[at] = receipt;
       } else {
         writer.bool(false);
@@ -64,8 +66,12 @@ export class PacketBody<Contents extends readonly unknown[]> {
   read(reader: BitReader): Contents {
     const sections = this.#sections;
     const contents = new Array<unknown>(sections.length);
-    for (let at = 0; at < sections.length; at++) contents[at] = sections[at]!.read(reader);
-    reader.end();
+    try {
+      for (let at = 0; at < sections.length; at++) contents[at] = sections[at]!.read(reader);
+      reader.end();
+    } catch (error) {
+      throw blameInput(error);
+    }
     return contents as unknown as Contents;
   }
 

@@ -1,4 +1,5 @@
 import type { LossDetectorOptions } from "@rask/loss-detector";
+import { blameInputOfPart } from "../protocol/bad-input.ts";
 import type { CreateLinkDetector, LinkDetector } from "./link-detector.ts";
 import type { Receipts } from "./packet-body.ts";
 
@@ -7,6 +8,8 @@ export interface Flight {
   /** Counted from 1. */
   readonly index: number;
   readonly sentAt: number;
+  /** With all that the codec adds. */
+  readonly bytes: number;
   /** The bytes sent on this link up to the packet's end. */
   readonly endByte: number;
   readonly receipts: Receipts | undefined;
@@ -26,6 +29,8 @@ export class PacketTracker {
   readonly #onVerdict: (flight: Flight, arrived: boolean) => void;
   #oldest: Flight | undefined;
   #newest: Flight | undefined;
+  /** Stays set if a verdict throws, which is then no refusal by the detector. */
+  #isSettling: boolean = false;
 
   constructor(
     create: CreateLinkDetector,
@@ -59,7 +64,11 @@ export class PacketTracker {
 
   /** Reports what the packet acknowledges. False if it is not the newest, and must be dropped. */
   read(packet: Uint8Array): boolean {
-    return this.#detector.readHeaderOfPeerId(PEER, packet);
+    try {
+      return this.#detector.readHeaderOfPeerId(PEER, packet);
+    } catch (error) {
+      throw this.#isSettling ? error : blameInputOfPart(error, "loss detector");
+    }
   }
 
   /** Fills in the header of a packet that needs no verdict. */
@@ -97,9 +106,10 @@ export class PacketTracker {
 
   #settle(flight: Flight, arrived: boolean): void {
     if (flight.isSettled) return;
-    flight.isSettled = true;
+    flight.isSettled = this.#isSettling = true;
     this.#onVerdict(flight, arrived);
     this.#dropSettled();
+    this.#isSettling = false;
   }
 
   /** Returns the oldest flight that is left. */

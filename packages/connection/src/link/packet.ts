@@ -1,8 +1,9 @@
 // What follows the loss header of a tracked packet: a timing byte, and then the body, if it has one.
 import type { BitWriter } from "@rask/protocol-codec";
+import { MAX_PACKET_BYTES } from "../protocol/messages.ts";
 import { RaskError } from "../protocol/rask-error.ts";
+import { type Extension, MIN_PACKET_ROOM } from "../protocol/wire.ts";
 
-export const MAX_PACKET_BYTES = 1100;
 /** In the timing byte: answer at once. */
 export const URGENT = 1;
 /** In the timing byte: something has arrived over the present datagram lane. */
@@ -23,7 +24,26 @@ export function beginPacket(
   return writer;
 }
 
+export function packetOf(writer: BitWriter, extOpcode: number): Extension {
+  return { opcode: 255, extOpcode, payload: writer.finish() };
+}
+
+/**
+ * The room for a link's next payloads, after one has been encoded. A codec may add more for some
+ * contents than for others, which only real packets show.
+ */
+export function roomAfter(room: number, payloadBytes: number, encodedBytes: number): number {
+  // An entity is never split, so a payload can be over the room, and then says nothing.
+  if (encodedBytes <= MAX_PACKET_BYTES || payloadBytes > room) return room;
+  return Math.max(MIN_PACKET_ROOM, Math.floor((payloadBytes * MAX_PACKET_BYTES) / encodedBytes));
+}
+
+/** Throws if the payload has no header or is too long. */
 export function timingOf(payload: Uint8Array, headerBytes: number): number {
+  if (payload.length < headerBytes || payload.length > MAX_PACKET_BYTES) {
+    const range = `${headerBytes} to ${MAX_PACKET_BYTES}`;
+    throw new RaskError("BAD_MESSAGE", `A packet must have ${range} bytes.`);
+  }
   return payload[headerBytes] ?? HELD_UNKNOWN << 2;
 }
 
@@ -33,6 +53,11 @@ export function heldMsOf(timing: number): number | undefined {
 
 export function hasBody(payload: Uint8Array, headerBytes: number): boolean {
   return payload.length > headerBytes + 1;
+}
+
+/** A probe's body is one byte, in which each section says nothing. */
+export function hasContent(payload: Uint8Array, headerBytes: number): boolean {
+  return payload.length > headerBytes + 2 || !!payload[headerBytes + 1];
 }
 
 /** The body of a COPY is the whole payload of an earlier packet. */

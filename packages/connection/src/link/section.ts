@@ -17,8 +17,16 @@ export interface Section<Content = unknown, Receipt = unknown> {
   /** A round of sending begins, with this many bytes to spend. */
   plan?(budgetBytes: number, nowMs: number): void;
   hasData(sending: Sending): boolean;
-  /** Only called if it has data. Returns what it wants a verdict on, if anything. */
-  write(writer: BitWriter, limitBits: number, sending: Sending): Receipt | undefined;
+  /**
+   * Only called if it has data. Returns what it wants a verdict on, if anything. The section that
+   * `isFirst` in its packet will never get more room, so it must write something whatever the limit.
+   */
+  write(
+    writer: BitWriter,
+    limitBits: number,
+    sending: Sending,
+    isFirst: boolean,
+  ): Receipt | undefined;
   settle(receipt: Receipt, arrived: boolean): void;
   /** All that was in flight has been settled as lost, and the last packets follow. */
   beforeLast?(): void;

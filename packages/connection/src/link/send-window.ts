@@ -74,6 +74,7 @@ export class SendWindow {
     return {
       index: ++this.sentIndex,
       sentAt: nowMs,
+      bytes,
       endByte: (this.#sentBytes += bytes),
       receipts,
       next: undefined,

@@ -39,6 +39,8 @@ export type Payload<C extends { readonly layout: Layout }> = ValueOf<C["layout"]
 
 /** A tracked packet. Its payload starts with the loss header, so it has no layout. */
 export const PACKET = 1;
+/** With all that the codec adds. */
+export const MAX_PACKET_BYTES = 1100;
 
 export const HELLO = {
   extOpcode: 2,
@@ -90,6 +92,9 @@ export const WELCOME = {
 export const STATE_FORMATS = { name: "formats", layout: ["text"] } as const;
 /** The format that every end has. It need not be offered or named. */
 export const FIRST_STATE_FORMAT = "v1";
+
+/** The capability with which a WELCOME says that the server takes events beyond `FRAGMENT_WINDOW`. */
+export const LONG_EVENTS = "long-events";
 
 export const REDIRECT = { extOpcode: 4, layout: { url: "text", room: "text" } } as const;
 

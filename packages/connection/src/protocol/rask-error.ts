@@ -23,6 +23,7 @@ export const CLOSE_CAUSES = [
   "DIRECTORY_UNAVAILABLE",
   "NO_MATCH",
   "SERVER_ERROR",
+  "CLIENT_ERROR",
 ] as const;
 
 export type CloseCause = (typeof CLOSE_CAUSES)[number];

@@ -1,9 +1,21 @@
 import type { BitReader, BitWriter, Codec, Message } from "@rask/protocol-codec";
-import type { Capabilities, Control, Layout, Payload, ValueOf } from "./messages.ts";
+import { blameInput, blameInputOfPart, isBadInput } from "./bad-input.ts";
+import {
+  type Capabilities,
+  type Control,
+  type Layout,
+  MAX_PACKET_BYTES,
+  PACKET,
+  type Payload,
+  type ValueOf,
+} from "./messages.ts";
 
 export type Extension = Extract<Message, { opcode: 255 }>;
 
 type LaidOut = Pick<Control, "layout">;
+
+/** A codec that leaves less makes packets larger, and not emptier. */
+export const MIN_PACKET_ROOM = 300;
 
 const CAPABILITIES = [{ name: "text", value: "bytes" }] as const;
 
@@ -13,9 +25,8 @@ export class Wire {
   readonly Reader: typeof BitReader;
   /** For the packet being built. Packets are built one at a time, so all links share it. */
   readonly writer: BitWriter;
-  /** What the codec adds to a payload. */
-  readonly overheadBytes: number;
   readonly #Writer: typeof BitWriter;
+  #packetRoom: number = 0;
   #scratch: Uint8Array = new Uint8Array(0);
 
   constructor(codec: Codec, Reader: typeof BitReader, Writer: typeof BitWriter) {
@@ -23,8 +34,27 @@ export class Wire {
     this.Reader = Reader;
     this.#Writer = Writer;
     this.writer = new Writer();
-    const payload = new Uint8Array(8);
-    this.overheadBytes = codec.encodedLength({ opcode: 255, extOpcode: 1, payload }) - 8;
+  }
+
+  decode(bytes: Uint8Array): Message {
+    try {
+      return this.codec.decode(bytes);
+    } catch (error) {
+      throw blameInputOfPart(error, "codec");
+    }
+  }
+
+  /** The length up to which all payloads fit a packet. A codec may add more to some than to others. */
+  get packetRoom(): number {
+    if (this.#packetRoom > 0) return this.#packetRoom;
+    const sample = new Uint8Array(MAX_PACKET_BYTES).map((_, at) => at);
+    let room = MIN_PACKET_ROOM;
+    for (; room < MAX_PACKET_BYTES; room++) {
+      const payload = sample.subarray(0, room + 1);
+      if (this.codec.encodedLength({ opcode: 255, extOpcode: PACKET, payload }) > MAX_PACKET_BYTES)
+        break;
+    }
+    return (this.#packetRoom = room);
   }
 
   pack<C extends Control>(control: C, value: Payload<C>): Extension {
@@ -55,16 +85,21 @@ export class Wire {
     const bytes = all.get(one.name);
     try {
       return bytes && this.unpack(one, bytes)[0];
-    } catch {
-      return undefined;
+    } catch (error) {
+      if (isBadInput(error)) return undefined;
+      throw error;
     }
   }
 
   /** Returns the fields and the bytes after them, where a later version may add fields. */
   unpack<C extends LaidOut>(control: C, payload: Uint8Array): [Payload<C>, Uint8Array] {
     const reader = new this.Reader(payload);
-    const value = read(reader, control.layout) as Payload<C>;
-    return [value, payload.subarray(payload.length - reader.bitsLeft / 8)];
+    try {
+      const value = read(reader, control.layout) as Payload<C>;
+      return [value, payload.subarray(payload.length - reader.bitsLeft / 8)];
+    } catch (error) {
+      throw blameInput(error);
+    }
   }
 }
 
@@ -103,7 +138,8 @@ function readCapabilities(reader: BitReader): Capabilities {
   try {
     const list = reader.bitsLeft > 0 ? read(reader, CAPABILITIES) : [];
     return new Map((list as ValueOf<typeof CAPABILITIES>).map(({ name, value }) => [name, value]));
-  } catch {
-    return new Map();
+  } catch (error) {
+    if (isBadInput(error)) return new Map();
+    throw error;
   }
 }

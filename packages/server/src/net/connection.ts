@@ -1,22 +1,22 @@
 import { type Clock, RaskError } from "@rask/connection";
 import {
-  asRaskError,
   closeCodeOf,
   closeReasonOf,
   TokenBucket,
+  type Wire,
 } from "@rask/connection/internal-server";
-import type { Codec, Message } from "@rask/protocol-codec";
+import type { Message } from "@rask/protocol-codec";
 import { backlogFull, type Limits } from "../limits.ts";
-import type { Logger } from "../logger.ts";
+import type { Reporter } from "../reporter.ts";
 import type { Counters } from "../stats.ts";
 import type { Socket, SocketListener } from "./socket.ts";
 
 export interface ConnectionParts {
   readonly limits: Limits;
   readonly clock: Clock;
-  readonly codec: Codec;
+  readonly wire: Wire;
   readonly counters: Counters;
-  readonly logger: Logger;
+  readonly reporter: Reporter;
 }
 
 /** Who reads a connection: first its handshake, then its session. */
@@ -29,6 +29,8 @@ export interface Reader {
   ended(error: RaskError): void;
 }
 
+/** All that a client learns of a fault. */
+const FAULT = "The server failed. Its log has more.";
 /** A client cannot save up more free answers than a long stall leaves it owing. */
 const MAX_FREE_ANSWERS = 4096;
 
@@ -62,18 +64,18 @@ export class Connection implements SocketListener {
 
   message(bytes: Uint8Array, onLane: boolean = false): void {
     if (!this.isOpen) return;
-    const { codec, clock, counters } = this.#parts;
+    const { wire, clock, counters } = this.#parts;
     const nowMs = clock.now();
     counters.bytesReceived += bytes.length;
     try {
-      const message = codec.decode(bytes);
+      const message = wire.decode(bytes);
       if (!this.#admit(this.reader?.isAnswer?.(message) ?? false, nowMs)) return;
       if (message.opcode === 10 || message.opcode === 11) {
         throw new RaskError("BAD_MESSAGE", `Only a server may send opcode ${message.opcode}.`);
       }
       this.reader?.receive(message, onLane, nowMs);
     } catch (error) {
-      this.fail(asRaskError(error, "BAD_MESSAGE"));
+      this.abort(error);
     }
   }
 
@@ -89,16 +91,26 @@ export class Connection implements SocketListener {
     }
   }
 
+  /** Closes after an exception. Any but a `RaskError` is the server's own fault. */
+  abort(error: unknown): void {
+    if ((error as Error | undefined)?.name === "RaskError") return this.fail(error as RaskError);
+    this.#parts.reporter.error(error, "Serving a client failed.");
+    this.fail(new RaskError("SERVER_ERROR", FAULT));
+  }
+
   /** Closes from this side, and tells the client why. */
   fail(error: RaskError): void {
     if (!this.isOpen) return;
-    const { code, message } = error;
+    const { code, message, cause } = error;
     if (code !== "CLOSED") {
-      const { counters, logger } = this.#parts;
+      const { counters, reporter } = this.#parts;
       counters.refusals[code] = (counters.refusals[code] ?? 0) + 1;
-      logger.info({ code, reason: message, address: this.#address }, "Closed a connection.");
+      const fields = { code, reason: message, address: this.#address };
+      // Only a reader's refusal is known to quote no password.
+      const err = code === "BAD_MESSAGE" ? cause : undefined;
+      reporter.logger.info(err ? { ...fields, err } : fields, "Closed a connection.");
     }
-    this.socket.close(closeCodeOf(code), closeReasonOf(message));
+    this.socket.close(closeCodeOf(code), closeReasonOf(code === "SERVER_ERROR" ? FAULT : message));
     this.closed(error);
   }
 

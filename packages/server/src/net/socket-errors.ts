@@ -3,7 +3,12 @@ import { errorOfClose } from "@rask/connection/internal-server";
 import type { Limits } from "../limits.ts";
 
 /** What a client's close can mean. Any other cause is the server's to give, and could be forged. */
-const CLIENT_CAUSES: readonly string[] = ["CONNECTION_LOST", "TIMEOUT", "BAD_MESSAGE"];
+const CLIENT_CAUSES: readonly string[] = [
+  "CONNECTION_LOST",
+  "TIMEOUT",
+  "BAD_MESSAGE",
+  "CLIENT_ERROR",
+];
 
 export function closeError(closeCode: number, reason: string): RaskError {
   const error = errorOfClose(closeCode, reason);

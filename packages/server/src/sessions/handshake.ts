@@ -3,6 +3,7 @@ import {
   checkRoomName,
   closeReasonOf,
   HELLO,
+  isBadInput,
   pathOfRoom,
   type Payload,
   REDIRECT,
@@ -109,13 +110,7 @@ export class Handshake implements Reader {
   #run(work: Promise<Redirect | undefined>): void {
     work
       .then((redirect) => redirect && this.#redirect(redirect))
-      .catch((error: unknown) => {
-        if (error instanceof RaskError) return this.#connection.fail(error);
-        this.#parts.reporter.error(error, "A handshake failed.");
-        this.#connection.fail(
-          new RaskError("SERVER_ERROR", "The server could not admit the client."),
-        );
-      });
+      .catch((error: unknown) => this.#connection.abort(error));
   }
 
   async #join(hello: Hello | undefined): Promise<Redirect | undefined> {
@@ -234,6 +229,7 @@ export class Handshake implements Reader {
       reader.end();
       return params.toFields(values);
     } catch (cause) {
+      if (!isBadInput(cause)) throw cause;
       throw new RaskError("BAD_MESSAGE", "The join parameters are malformed.", { cause });
     }
   }

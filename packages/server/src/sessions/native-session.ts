@@ -6,6 +6,7 @@ import {
   RaskError,
 } from "@rask/connection";
 import {
+  blameInput,
   type Capabilities,
   COPY,
   CREDIT,
@@ -18,9 +19,11 @@ import {
   LANE,
   LaneSwitch,
   Link,
+  LONG_EVENTS,
   type Payload,
   PIECE,
   REQUEST,
+  SHORT_EVENT_BYTES,
   WELCOME,
   type Wire,
 } from "@rask/connection/internal-server";
@@ -157,9 +160,13 @@ export class NativeSession implements Session, Reader {
     this.#seat.fail(error);
   }
 
-  #welcome(hello: Hello, capabilities: Capabilities): void {
+  #welcome(hello: Hello, formats: Capabilities): void {
     const { settings, wire, datagrams } = this.#parts;
     const { id, key, room, sender, receiver } = this.#seat;
+    const capabilities = new Map(formats);
+    if (settings.limits.maxMessageBytes > SHORT_EVENT_BYTES) {
+      capabilities.set(LONG_EVENTS, new Uint8Array());
+    }
     receiver.resume(receiver.received);
     const welcome = {
       ...settings.limits,
@@ -189,7 +196,12 @@ export class NativeSession implements Session, Reader {
 
   #eventsOf(fragments: readonly Fragment[]): DecodedEvent[] {
     const { schema } = this.#parts.settings;
-    return this.#seat.receiver.accept(fragments).map((bytes) => decodeEvent(schema, bytes));
+    const events = this.#seat.receiver.accept(fragments);
+    try {
+      return events.map((bytes) => decodeEvent(schema, bytes));
+    } catch (error) {
+      throw blameInput(error);
+    }
   }
 
   #send(packet: Extension): void {

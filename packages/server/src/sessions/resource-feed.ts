@@ -137,7 +137,7 @@ export class ResourceFeed {
     if (compressing === this.#awaited) return;
     this.#awaited = compressing;
     this.#parts.clock.waitFor?.(compressing);
-    void compressing.then(() => this.#pump());
+    void compressing.then(this.#pumpLater);
   }
 
   #count(bytes: number): void {
@@ -152,7 +152,16 @@ export class ResourceFeed {
     this.bytesUnderWay = message.payload.length;
     this.#connection.socket.send(message, () => {
       this.bytesUnderWay = 0;
-      this.#pump();
+      this.#pumpLater();
     });
   }
+
+  /** In a turn of its own, an exception would end the process. */
+  readonly #pumpLater = (): void => {
+    try {
+      this.#pump();
+    } catch (error) {
+      this.#connection.abort(error);
+    }
+  };
 }
