@@ -64,6 +64,17 @@ export async function startRedis(context: TestContext, args: string[] = []): Pro
   };
 }
 
+/** The same with only TLS, under a certificate from `loopbackCertificate`. */
+export async function startTlsRedis(context, { certFile, keyFile }, args: string[] = []) {
+  const port = await freePort();
+  await startRedis(context, [
+    ...["--port", "0", "--tls-port", `${port}`, "--tls-auth-clients", "no"],
+    ...["--tls-cert-file", certFile, "--tls-key-file", keyFile, "--tls-ca-cert-file", certFile],
+    ...args,
+  ]);
+  return { url: `rediss://127.0.0.1:${port}` };
+}
+
 async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");

@@ -1,3 +1,4 @@
+import { type ConnectionOptions, createSecureContext } from "node:tls";
 import { ClusterError } from "./cluster-error.ts";
 
 export interface RedisClusterOptions {
@@ -11,10 +12,14 @@ export interface RedisClusterOptions {
   leaseMs?: number;
   /** How long to wait for an answer from Redis. Default: 1,000. */
   timeoutMs?: number;
+  /** For `rediss://`: options of `tls.connect`, such as `ca`, or `cert` and `key`. */
+  tls?: ConnectionOptions;
 }
 
-export interface Settings extends Required<Omit<RedisClusterOptions, "url">> {
+export interface Settings extends Required<Omit<RedisClusterOptions, "url" | "tls">> {
   readonly url: URL;
+  /** Undefined without TLS. */
+  readonly tls: ConnectionOptions | undefined;
   readonly heartbeatMs: number;
 }
 
@@ -37,6 +42,7 @@ export function readOptions(options: RedisClusterOptions): Settings {
   checkDuration("timeoutMs", timeoutMs, 1);
   return {
     url,
+    tls: readTls(url, options.tls),
     publicUrl: own.href.replace(/\/+$/, ""),
     keyPrefix,
     leaseMs,
@@ -53,6 +59,19 @@ function readUrl(text: string, protocol: RegExp): URL | undefined {
     return protocol.test(url.protocol) && url.hostname ? url : undefined;
   } catch {
     return undefined;
+  }
+}
+
+function readTls(url: URL, tls: ConnectionOptions | undefined): ConnectionOptions | undefined {
+  if (url.protocol !== "rediss:") {
+    if (tls) throw invalid("tls needs a URL that starts with rediss://");
+    return undefined;
+  }
+  try {
+    createSecureContext(tls);
+    return tls ?? {};
+  } catch (error) {
+    throw invalid(`tls must be options for tls.connect (${(error as { code?: string }).code})`);
   }
 }
 

@@ -5,7 +5,6 @@ import type { Answer, Question } from "./script.ts";
 /** A call that waits for the next report. */
 export interface Asked {
   readonly question: Question;
-  readonly name: string;
   resolve(answer: Answer): void;
   reject(error: unknown): void;
 }

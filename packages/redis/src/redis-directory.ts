@@ -1,12 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DirectoryHost, RoomDirectory, RoomPlace, RoomRecord } from "@rask/server";
+import type {
+  DirectoryHost,
+  RoomDirectory,
+  RoomMetadata,
+  RoomPlace,
+  RoomRecord,
+} from "@rask/server";
 import { ClusterError } from "./cluster-error.ts";
 import { readOptions, type RedisClusterOptions, type Settings } from "./options.ts";
 import { type Asked, readPlace, readRooms } from "./questions.ts";
 import { RedisLink } from "./redis-link.ts";
-import { RoomChanges, writeName } from "./room-changes.ts";
+import { RoomChanges } from "./room-changes.ts";
+import { readName, writeName } from "./room-name.ts";
 import type { Answer, Question, Reply, Report, Standing } from "./script.ts";
+import { seatQuery } from "./seat-index.ts";
 
 /** How long a change waits for others to share its report. */
 const COALESCE_MS = 10;
@@ -26,7 +34,7 @@ class RedisDirectory implements RoomDirectory {
   readonly #instance = randomUUID();
   readonly #changes = new RoomChanges();
   #host: DirectoryHost | undefined;
-  #standing: Standing = { generation: "", confirmed: 0, since: 0, peers: [] };
+  #standing: Standing = { generation: "", confirmed: 0, since: 0, peers: [], peersHash: "" };
   #kind: Report["kind"] = "full";
   #reports = 0;
   #draining = false;
@@ -51,7 +59,7 @@ class RedisDirectory implements RoomDirectory {
     this.#host = host;
     await this.#link.connect();
     await this.#report();
-    // An outage passes, but a wrong password does not.
+    // An outage passes, but a wrong password or a missing right does not.
     const outage = this.#outage;
     if (outage?.code === "REDIS_DENIED") {
       await this.close();
@@ -62,19 +70,24 @@ class RedisDirectory implements RoomDirectory {
   }
 
   async claim(name: string): Promise<RoomPlace> {
-    return readPlace(await this.#ask("claim", name), this.#settings.publicUrl)!;
+    return readPlace(await this.#ask(["claim", writeName(name)]), this.#settings.publicUrl)!;
   }
 
   async find(name: string): Promise<RoomPlace | undefined> {
-    return readPlace(await this.#ask("find", name), this.#settings.publicUrl);
+    return readPlace(await this.#ask(["find", writeName(name)]), this.#settings.publicUrl);
   }
 
   async list(): Promise<(RoomRecord & RoomPlace)[]> {
     // Calls that wait for the same report share one copy of the listing.
-    if (!this.#asked.some(({ question }) => question === "list")) {
-      this.#listing = this.#ask("list", "");
+    if (!this.#asked.some(({ question }) => question[0] === "list")) {
+      this.#listing = this.#ask(["list"]);
     }
     return readRooms(await this.#listing!, this.#settings.publicUrl);
+  }
+
+  async offers(match: RoomMetadata, count: number): Promise<(RoomRecord & RoomPlace)[]> {
+    const answer = await this.#ask(["offers", seatQuery(match, count)]);
+    return readRooms(answer, this.#settings.publicUrl);
   }
 
   publish(room: RoomRecord): void {
@@ -106,10 +119,10 @@ class RedisDirectory implements RoomDirectory {
     this.#link.close();
   }
 
-  #ask(question: Question, name: string): Promise<Answer> {
+  #ask(question: Question): Promise<Answer> {
     return new Promise((resolve, reject) => {
       if (!this.#host || this.#closing) throw notOpen();
-      this.#asked.push({ question, name, resolve, reject });
+      this.#asked.push({ question, resolve, reject });
       void this.#report();
     });
   }
@@ -165,6 +178,7 @@ class RedisDirectory implements RoomDirectory {
     if (kind === "full" || kind === "replaced") this.#changes.restart(this.#host!.rooms());
     return {
       ...this.#standing,
+      peers: kind === "full" ? this.#standing.peers : [],
       kind,
       number: ++this.#reports,
       instance: this.#instance,
@@ -175,19 +189,24 @@ class RedisDirectory implements RoomDirectory {
       draining: this.#draining,
       players: this.#changes.players,
       rooms: this.#changes.take(),
-      questions: asked.map(({ question, name }) => [question, writeName(name)]),
+      index: this.#changes.index.take(),
+      indexed: this.#changes.index.isComplete,
+      questions: asked.map(({ question }) => question),
     };
   }
 
   #read(reply: Reply, asked: Asked[]): void {
     if (reply[0] === "ok") {
-      const [, , answers, generation, since, peers, settlesInMs] = reply;
-      this.#standing = { generation, confirmed: this.#reports, since, peers };
+      const [, , answers, generation, since, newPeers, peersHash, settlesInMs] = reply;
+      const peers = newPeers ?? this.#standing.peers;
+      this.#standing = { generation, confirmed: this.#reports, since, peers, peersHash };
       this.#settlesInMs = settlesInMs;
       this.#kind = "changes";
+      if (!this.#changes.index.isComplete) this.#reportWithin(COALESCE_MS);
       asked.forEach((each, index) => {
         // A release made since would undo this claim behind its caller's back, so it goes again.
-        const undone = each.question === "claim" && this.#changes.isReleasing(each.name);
+        const [question, name] = each.question;
+        const undone = question === "claim" && this.#changes.isReleasing(readName(name));
         if (undone) this.#asked.push(each);
         else each.resolve(answers[index]!);
       });
@@ -204,7 +223,7 @@ class RedisDirectory implements RoomDirectory {
       throw new ClusterError("REDIS_UNAVAILABLE", "Redis did not take this server's registration.");
     }
     for (const text of reply[1]) {
-      const name = JSON.parse(text) as string;
+      const name = readName(text);
       if (this.#changes.displace(name)) this.#host!.displaced(name);
     }
   }

@@ -1,13 +1,11 @@
 import type { RoomRecord } from "@rask/server";
+import { writeName } from "./room-name.ts";
 import type { Report } from "./script.ts";
-
-/** As JSON, any name is valid UTF-8 and comes back as it was, a lone surrogate included. */
-export function writeName(name: string): string {
-  return JSON.stringify(name);
-}
+import { SeatIndex } from "./seat-index.ts";
 
 /** What Redis has not been told yet of this server's rooms: only the last word on each. */
 export class RoomChanges {
+  readonly index = new SeatIndex();
   readonly #unsent = new Map<string, RoomRecord | undefined>();
   /** The player count of every running room. */
   readonly #running = new Map<string, number>();
@@ -21,16 +19,19 @@ export class RoomChanges {
   publish(room: RoomRecord): void {
     this.#unsent.set(room.name, room);
     this.#running.set(room.name, room.players);
+    this.index.update(room.name, room);
   }
 
   release(name: string): void {
     this.#unsent.set(name, undefined);
     this.#running.delete(name);
+    this.index.update(name);
   }
 
   /** Another server has the name. Returns whether the room was still running here. */
   displace(name: string): boolean {
     this.#unsent.delete(name);
+    this.index.update(name);
     return this.#running.delete(name);
   }
 
@@ -41,6 +42,7 @@ export class RoomChanges {
   /** Makes these the running rooms, all of them unsent. */
   restart(rooms: RoomRecord[]): void {
     for (const name of this.#running.keys()) this.release(name);
+    this.index.clear();
     for (const room of rooms) this.publish(room);
   }
 

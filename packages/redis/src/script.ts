@@ -1,3 +1,6 @@
+import { OFFERS } from "./offers-script.ts";
+import type { IndexChange, SeatQuery } from "./seat-index.ts";
+
 /** What a server knows of its last report. It tells the script whether Redis has lost anything. */
 export interface Standing {
   /** Changes whenever the directory may have lost data or been out of everyone's reach. */
@@ -6,11 +9,13 @@ export interface Standing {
   confirmed: number;
   /** When this process first registered, by Redis's clock. Of two with one URL, the later wins. */
   since: number;
-  /** The URLs of the live servers. */
+  /** The URLs of the live servers. Only a full report needs them. */
   peers: string[];
+  /** A reply has the URLs only if this hash of them is out of date. */
+  peersHash: string;
 }
 
-export type Question = "claim" | "find" | "list";
+export type Question = ["claim" | "find", name: string] | ["list"] | ["offers", SeatQuery];
 
 /** Names and records are JSON texts that the script only stores and compares. */
 export interface Report extends Standing {
@@ -26,7 +31,10 @@ export interface Report extends Standing {
   players: number;
   /** A room without a record is released. */
   rooms: [name: string, record?: string][];
-  questions: [question: Question, name: string][];
+  index: IndexChange[];
+  /** False while changes to the index wait for a later report. */
+  indexed: boolean;
+  questions: Question[];
 }
 
 export type Answer =
@@ -43,7 +51,8 @@ export type Reply =
       answers: Answer[],
       generation: string,
       since: number,
-      peers: string[],
+      peers: string[] | null,
+      peersHash: string,
       settlesInMs: number,
     ];
 
@@ -65,6 +74,7 @@ end
 
 local function releaseRooms(url)
   for _, name in ipairs(call('HKEYS', key('rooms', url))) do release(url, name) end
+  call('DEL', key('rooms:free', url))
 end
 
 local function releaseClaims(url, upTo)
@@ -129,7 +139,8 @@ end
 
 call('ZADD', LEASES, now + report.leaseMs, me)
 call('HSET', key('server', me), 'instance', report.instance, 'since', since, 'number', report.number,
-  'generation', generation, 'players', report.players, 'draining', report.draining and 1 or 0, 'heard', now)
+  'generation', generation, 'players', report.players, 'draining', report.draining and 1 or 0, 'heard', now,
+  'indexed', report.indexed and 1 or 0)
 releaseClaims(me, report.draining and '+inf' or now)
 
 for _, room in ipairs(report.rooms) do
@@ -147,11 +158,22 @@ for _, room in ipairs(report.rooms) do
   end
 end
 
+local INDEX = key('rooms:free', me)
+for _, change in ipairs(report.index) do
+  local name, removed, added = unpack(change)
+  for _, term in ipairs(removed) do call('ZREM', INDEX, term .. name) end
+  for _, term in ipairs(added) do call('ZADD', INDEX, term, term .. name) end
+end
+-- A server that keeps no index leaves this key behind when it clears a dead one away.
+call('PEXPIRE', INDEX, 2 * report.leaseMs)
+
 -- Two heartbeats let in the servers that nobody remembers, as when a new one is the first back.
 local settlesInMs = math.max(0, began + 2 * report.heartbeatMs - now)
 call('ZREMRANGEBYSCORE', AWAITED, '-inf', now)
 local recovering = settlesInMs > 0 or call('EXISTS', AWAITED) == 1
 local peers = call('ZRANGE', LEASES, 0, -1)
+table.sort(peers)
+local peersHash = redis.sha1hex(table.concat(peers, ' '))
 
 -- A server that misses heartbeats keeps its rooms for the lease, but nobody new is sent its way.
 local function isAlert(url)
@@ -171,14 +193,24 @@ local function leastLoaded()
   return best
 end
 
-local function answer(question, name)
-  if question == 'list' then
-    local rooms = {}
-    for _, url in ipairs(peers) do
-      if isAlert(url) then table.insert(rooms, {url, call('HVALS', key('rooms', url))}) end
-    end
-    return {'rooms', rooms}
+${OFFERS}
+local function alertOthers()
+  local urls = {}
+  for _, url in ipairs(peers) do
+    if url ~= me and isAlert(url) then table.insert(urls, url) end
   end
+  return urls
+end
+
+local function list()
+  local rooms = {}
+  for _, url in ipairs(peers) do
+    if isAlert(url) then table.insert(rooms, {url, call('HVALS', key('rooms', url))}) end
+  end
+  return rooms
+end
+
+local function place(question, name)
   local owner = call('HGET', OWNERS, name)
   local lapses = owner and tonumber(call('ZSCORE', key('claims', owner), name))
   if lapses and lapses <= now then
@@ -200,6 +232,12 @@ local function answer(question, name)
 end
 
 local answers = {}
-for index, asked in ipairs(report.questions) do answers[index] = answer(asked[1], asked[2]) end
-return {'ok', displaced, answers, generation, since, peers, settlesInMs}
+for index, asked in ipairs(report.questions) do
+  local question, subject = unpack(asked)
+  answers[index] = question == 'list' and {'rooms', list()}
+    or question == 'offers' and {'rooms', offers(subject, alertOthers())}
+    or place(question, subject)
+end
+local newPeers = peersHash ~= report.peersHash and peers
+return {'ok', displaced, answers, generation, since, newPeers, peersHash, settlesInMs}
 `;

@@ -103,6 +103,27 @@ test("a server can start while Redis is down", async (context) => {
   await expect.poll(() => tryClaim(a, "lobby")).toEqual({});
 });
 
+test("a game that blocks for longer than timeoutMs keeps its connection", async (context) => {
+  const block = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 330);
+  const way = await route(await startRedis(context));
+  const a = await serveOn(way, "a", { timeoutMs: 300 });
+  await a.names();
+  await new Promise(setImmediate);
+  const claim = tryClaim(a, "lobby");
+  block();
+  expect(await claim).toEqual({});
+  expect([a.errors, way.traffic.connections]).toEqual([[], 1]);
+});
+
+test("a server can start while Redis hangs", async (context) => {
+  const redis = await startRedis(context);
+  redis.pause();
+  const a = await serveOn({ url: `${redis.url}/1` }, "a", { timeoutMs: 100, leaseMs: 500 });
+  expect(a.errors).toMatchObject([{ code: "REDIS_UNAVAILABLE" }]);
+  redis.resume();
+  await expect.poll(() => tryClaim(a, "lobby")).toEqual({});
+});
+
 test("a password and a database are used, and no error shows the password", async (context) => {
   const redis = await startRedis(context, ["--requirepass", "s3cret/@"]);
   const as = (password, path = "") => ({
@@ -136,6 +157,9 @@ test.for([
   { leaseMs: 0 },
   { timeoutMs: "1" },
   { keyPrefix: 1 },
+  { tls: {} },
+  { url: "rediss://127.0.0.1", tls: true },
+  { url: "rediss://127.0.0.1", tls: { key: "s3cret" } },
 ])("%j is refused", (options) => {
   expect(() =>
     redisCluster({ url: "redis://127.0.0.1", publicUrl: urlOf("a"), ...options }),

@@ -57,8 +57,10 @@ export async function command({ url }, ...args) {
 export async function route(redis) {
   const sockets = new Set();
   let open = true;
+  const traffic = { bytes: 0, connections: 0 };
   const proxy = createServer((near) => {
     if (!open) return near.destroy();
+    traffic.connections++;
     const far = connect(redis.port, "127.0.0.1");
     for (const [from, to] of [
       [near, far],
@@ -68,6 +70,7 @@ export async function route(redis) {
       from
         .on("error", () => {})
         .on("close", () => to.destroy())
+        .on("data", ({ length }) => (traffic.bytes += length))
         .pipe(to);
     }
   }).listen(0, "127.0.0.1");
@@ -77,5 +80,10 @@ export async function route(redis) {
     for (const socket of sockets) socket.destroy();
   };
   onTestFinished(() => (cut(), void proxy.close()));
-  return { url: `redis://127.0.0.1:${proxy.address().port}`, cut, mend: () => (open = true) };
+  return {
+    url: `redis://127.0.0.1:${proxy.address().port}`,
+    traffic,
+    cut,
+    mend: () => (open = true),
+  };
 }

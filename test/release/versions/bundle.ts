@@ -10,6 +10,7 @@ const CACHE = join(ROOT, "node_modules/.cache/rask-releases");
 const ENTRY = `
   export * as client from "@rask/client";
   export * as netsim from "@rask/netsim";
+  export * as redis from "@rask/redis";
   export * as server from "@rask/server";
   export * as webrtcClient from "@rask/webrtc/client";
   export * as webrtcServer from "@rask/webrtc/server";
@@ -50,7 +51,7 @@ async function bundle(commit, file) {
       format: "esm",
       platform: "node",
       target: "node20",
-      external: ["ws", "node-datachannel"],
+      external: ["ws", "node-datachannel", "ioredis"],
       plugins: [packagesIn(folder)],
       metafile: true,
     });
