@@ -7,7 +7,7 @@ import type { TestContext } from "vitest";
 export function requireProgram(context: TestContext, setting: string, ...names: string[]): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const found = process.env[setting] ?? candidates.find((path) => existsSync(path));
+  const found = process.env[setting] || candidates.find((path) => existsSync(path));
   if (found) return found;
   const reason = `${names[0]} is not on PATH. Install it, or set ${setting} to its path.`;
   if (process.env.CI === "true") throw new Error(reason);

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { loopbackCertificate } from "../../../test/support/certificate.ts";
 import { holdPort, runRask, startServe } from "../../../test/support/rask-command.ts";
 import { join, plainClient } from "../../../test/support/real-game.ts";
-import { startRedis } from "../../../test/support/redis.ts";
+import { startRedis, startTlsRedis } from "../../../test/support/redis.ts";
 import { folderOf } from "../../server/test/resources/folders.ts";
 
 const SECRET = "a test secret of more than thirty-two bytes";
@@ -59,6 +59,38 @@ test("with --jwt a game's own authenticate must agree too", async (context) => {
     await expect(connect(url, options)).rejects.toMatchObject({ code: "UNAUTHORIZED" });
   }
   expect((await join(context, url, { token, room: "hall" })).room).toBe("hall");
+});
+
+test("--jwt allows for clocks that differ by up to 30 s", async (context) => {
+  const { url } = await startServe(context, ["--jwt"], { env });
+  const now = Math.floor(Date.now() / 1000);
+  for (const claims of [{ nbf: now + 25 }, { iat: now + 25 }, { exp: now - 5 }]) {
+    await join(context, url, { token: await sign(claims) });
+  }
+  for (const claims of [{ nbf: now + 90 }, { exp: now - 35 }]) {
+    const token = await sign(claims);
+    await expect(connect(url, { token })).rejects.toMatchObject({ code: "UNAUTHORIZED" });
+  }
+});
+
+test("Redis's certificate must be trusted, and it can be shown one", async (context) => {
+  const { certFile, keyFile } = loopbackCertificate(context);
+  const redis = await startTlsRedis(context, { certFile, keyFile }, ["--tls-auth-clients", "yes"]);
+  const flags = [
+    "--redis",
+    redis.url,
+    "--public-url",
+    "ws://127.0.0.1:1",
+    "--redis-lease-seconds",
+    1,
+  ];
+  const files = ["--redis-ca", certFile, "--redis-cert", certFile, "--redis-key", keyFile];
+  const [refused, { url }] = await Promise.all([
+    runRask(context, ["serve", "--port", 0, ...flags]),
+    startServe(context, [...flags, ...files]),
+  ]);
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining("not trusted") });
+  expect((await join(context, url, { room: "hall" })).room).toBe("hall");
 });
 
 test("a secret without --jwt gets a warning", async (context) => {

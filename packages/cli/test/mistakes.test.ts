@@ -42,6 +42,11 @@ test.concurrent.for([
   expectRefusal(context, line.replace(/^serve/, "$& --port 0").split(" "), message),
 );
 
+test("a mistake in a variable is told by the variable's name", (context) =>
+  expectRefusal(context, ["serve", "--port", 0], /RASK_REDIS_URL needs --public-url/, {
+    env: { RASK_REDIS_URL: "redis://:hunter2@127.0.0.1:0" },
+  }));
+
 test("a short JWT secret is refused", (context) =>
   expectRefusal(context, ["serve", "--port", 0, "--jwt"], /at least 32 bytes.*RASK_JWT_SECRET/, {
     env: { RASK_JWT_SECRET: "hunter2" },

@@ -207,3 +207,35 @@ test("Ctrl-C cuts a drain short", async (context) => {
   expect(await closed).toMatchObject({ code: "SHUTDOWN" });
   expect(await rask.exited).toBe(0);
 });
+
+test("SIGBREAK drains, as Windows has no SIGTERM", async (context) => {
+  const source = `export default {
+    onRoom: (room) => room.on("join", () => setImmediate(() => process.emit("SIGBREAK"))),
+  };`;
+  const file = `${folderOf({ "game.mjs": source })}/game.mjs`;
+  const rask = await startServe(context, ["--game", file, "--drain-seconds", 600]);
+  const client = await join(context, rask.url);
+  await expect.poll(rask.logs, { timeout: 5000 }).toMatchObject([{ rooms: 1, drainSeconds: 600 }]);
+  await client.close();
+  expect(await rask.exited).toBe(0);
+});
+
+test("SIGTERM ends it while nobody reads its output", async (context) => {
+  const source = `export default {
+    onRoom() {
+      for (const stream of [process.stdout, process.stderr]) stream.write("x".repeat(2 ** 22));
+    },
+  };`;
+  const file = `${folderOf({ "game.mjs": source })}/game.mjs`;
+  const { child, url } = await startServe(context, ["--game", file, "--drain-seconds", 0]);
+  for (const stream of [child.stdout, child.stderr]) stream.pause();
+  await join(context, url);
+  child.kill("SIGTERM");
+  await expect.poll(() => child.exitCode).toBe(0);
+});
+
+test("an empty variable counts as unset", async (context) => {
+  const rask = await startServe(context, [], { env: { RASK_REDIS_URL: "", RASK_JWT_SECRET: "" } });
+  expect((await join(context, rask.url)).status).toBe("connected");
+  expect(rask.stderr).toBe("");
+});

@@ -56,7 +56,7 @@ save(
 
 const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
 const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? onPath.find((path) => existsSync(path)),
+  executablePath: process.env.CHROMIUM || onPath.find((path) => existsSync(path)),
   args: ["--disable-gpu", "--disable-background-networking", "--disable-component-update"],
 });
 const tab = await browser.newPage();

@@ -53,6 +53,8 @@ export class RedisLink {
     }) as Client;
     this.#client.on("connecting", () => this.#watchdog.start(Math.max(timeoutMs, 2000)));
     this.#client.on("connect", () => {
+      // The client listens for one error, but a TLS socket can fail in writing and again in reading.
+      this.#client.stream.on("error", () => {});
       this.#watchdog.start(timeoutMs);
       this.#selectFailure = undefined;
       this.#isChecked = false;

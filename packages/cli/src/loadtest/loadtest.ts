@@ -1,6 +1,7 @@
 import type { ConnectOptions, Game } from "@rask/client";
 import { CommandError } from "../command-error.ts";
 import { importGameModule, isPlainObject } from "../game-module.ts";
+import { STOP_SIGNALS } from "../signals.ts";
 import { describeProgress, describeReport } from "./report.ts";
 import { Swarm } from "./swarm.ts";
 
@@ -28,7 +29,7 @@ export async function loadtest(url: string, flags: LoadtestFlags): Promise<boole
   }, PROGRESS_MS);
   await new Promise((end) => {
     setTimeout(end, flags.seconds * 1000);
-    process.on("SIGINT", end).on("SIGTERM", end);
+    for (const signal of STOP_SIGNALS) process.on(signal, end);
     void swarm.allFailed.then(end);
   });
   clearInterval(progress);

@@ -24,6 +24,9 @@ export interface ServeFlags {
   publicUrl?: string;
   redisPrefix?: string;
   redisLeaseSeconds?: number;
+  redisCa?: string;
+  redisCert?: string;
+  redisKey?: string;
   logLevel: string;
   metricsPort?: number;
   metricsHost?: string;
@@ -68,6 +71,9 @@ export function addServeFlags(command: Command): Command {
       "until a dead server loses its rooms (default: 10)",
       wholeNumber(1, 3600),
     )
+    .option("--redis-ca <FILE>", "for rediss:, trust these PEM certificates", someText)
+    .option("--redis-cert <FILE>", "for rediss:, show this PEM certificate", someText)
+    .option("--redis-key <FILE>", "that certificate's PEM private key", someText)
     .optionsGroup("Operating:")
     .addOption(
       new Option("--log-level <LEVEL>", "of the JSON log on stderr")
@@ -90,14 +96,23 @@ const NEEDS: [flag: keyof ServeFlags, needed: keyof ServeFlags][] = [
   ["publicUrl", "redis"],
   ["redisPrefix", "redis"],
   ["redisLeaseSeconds", "redis"],
+  ["redisCa", "redis"],
+  ["redisCert", "redis"],
+  ["redisCert", "redisKey"],
+  ["redisKey", "redisCert"],
   ["metricsHost", "metricsPort"],
 ];
 
 /** A flag that would do nothing is refused, or a server would seem guarded and not be. */
 export function checkServeFlags(flags: ServeFlags): void {
-  const spell = (name: string): string => `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
   for (const [flag, needed] of NEEDS) {
     if (flags[flag] === undefined || flags[needed] !== undefined) continue;
-    throw new CommandError(`${spell(flag)} needs ${spell(needed)} too.`);
+    throw new CommandError(`${spell(flags, flag)} needs ${spell(flags, needed)} too.`);
   }
+}
+
+/** A setting as the user gave it. */
+export function spell(flags: ServeFlags, name: keyof ServeFlags): string {
+  const isVariable = name === "redis" && flags.redis && flags.redis === process.env.RASK_REDIS_URL;
+  return isVariable ? "RASK_REDIS_URL" : `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
 }

@@ -8,6 +8,8 @@ type Authenticate = ServerOptions["authenticate"];
 
 /** The size of the hash. A shorter secret can be guessed offline from any one token. */
 const MIN_SECRET_BYTES = 32;
+/** The login service's clock may be ahead of ours, or behind. */
+const CLOCK_TOLERANCE_SECONDS = 30;
 
 /** The game's own check still runs afterwards, since it may hold bans that a token knows nothing of. */
 export async function authenticateByJwt(
@@ -24,7 +26,12 @@ export async function authenticateByJwt(
   }
   const hmac = { name: "HMAC", hash: "SHA-256" };
   const key = await webcrypto.subtle.importKey("raw", secret, hmac, false, ["verify"]);
-  const rules = { algorithms: ["HS256"], issuer, audience };
+  const rules = {
+    algorithms: ["HS256"],
+    issuer,
+    audience,
+    clockTolerance: CLOCK_TOLERANCE_SECONDS,
+  };
 
   return async (request) => {
     let claims: JWTPayload;

@@ -1,5 +1,6 @@
 import { escapeControls } from "@rask/resource-formats";
 import { createServer, type Logger, type Resource, type Server } from "@rask/server";
+import { STOP_SIGNALS, TERMINATE } from "../signals.ts";
 import { LOOPBACK, type ServeFlags } from "./flags.ts";
 import { createLogger } from "./log.ts";
 import { serverOptionsOf } from "./server-options.ts";
@@ -11,7 +12,7 @@ const print = (line: string): void => void process.stdout.write(`${line}\n`);
 export async function serve(folder: string | undefined, flags: ServeFlags): Promise<void> {
   // Until the server listens it has no players to take leave of.
   const quit = (): never => process.exit();
-  process.on("SIGINT", quit).on("SIGTERM", quit);
+  for (const signal of STOP_SIGNALS) process.on(signal, quit);
 
   const logger = createLogger(flags.logLevel);
   const tls = await readTls(flags);
@@ -20,7 +21,7 @@ export async function serve(folder: string | undefined, flags: ServeFlags): Prom
   try {
     const { url } = await server.listen({ port: flags.port, host: flags.host, tls });
     const closed = closeOnSignal(server, flags.drainSeconds, logger);
-    process.off("SIGINT", quit).off("SIGTERM", quit);
+    for (const signal of STOP_SIGNALS) process.off(signal, quit);
 
     for (const resource of server.resources) print(describe(resource));
     if (udpPort !== undefined) print(`Datagrams on UDP port ${udpPort}`);
@@ -45,12 +46,13 @@ function describe({ name, id, data }: Resource): string {
 function closeOnSignal(server: Server, drainSeconds: number, logger: Logger): Promise<void> {
   return new Promise((resolve, reject) => {
     const close = (graceMs: number): void => void server.close({ graceMs }).then(resolve, reject);
-    process.on("SIGINT", () => close(0));
-    process.on("SIGTERM", () => {
+    const drain = (): void => {
       const { draining, rooms, players } = server.stats();
       if (draining) return;
       logger.info({ rooms, players, drainSeconds }, "Draining: no new rooms.");
       close(drainSeconds * 1000);
-    });
+    };
+    process.on("SIGINT", () => close(0));
+    for (const signal of TERMINATE) process.on(signal, drain);
   });
 }

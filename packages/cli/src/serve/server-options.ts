@@ -3,7 +3,8 @@ import type { Logger, RoomDirectory, ServerOptions } from "@rask/server";
 import type { WebrtcServerTransport } from "@rask/webrtc/server";
 import { codeOf, CommandError } from "../command-error.ts";
 import { importGameModule, isPlainObject } from "../game-module.ts";
-import type { ServeFlags } from "./flags.ts";
+import { type ServeFlags, spell } from "./flags.ts";
+import { readRedisTls } from "./tls.ts";
 
 /** The game's own options, with the flags on top. */
 export async function serverOptionsOf(
@@ -70,9 +71,14 @@ async function clusterOf(flags: ServeFlags): Promise<RoomDirectory> {
       publicUrl: flags.publicUrl!,
       keyPrefix: flags.redisPrefix,
       leaseMs: flags.redisLeaseSeconds && flags.redisLeaseSeconds * 1000,
+      tls: await readRedisTls(flags),
     });
   } catch (error) {
-    throw inTermsOfFlags(error, { url: "--redis", publicUrl: "--public-url" });
+    throw inTermsOfFlags(error, {
+      url: spell(flags, "redis"),
+      publicUrl: "--public-url",
+      tls: spell(flags, flags.redisCa ? "redisCa" : "redisCert"),
+    });
   }
 }
 

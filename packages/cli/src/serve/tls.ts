@@ -1,19 +1,36 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import type { ListenOptions } from "@rask/server";
+import type { ConnectionOptions } from "node:tls";
 import { codeOf, CommandError } from "../command-error.ts";
 import type { ServeFlags } from "./flags.ts";
 
+type KeyPair = { cert: string; key: string };
+
+const parseCertificate = (text: string): X509Certificate => new X509Certificate(text);
+
+export function readTls({ tlsCert, tlsKey }: ServeFlags): Promise<KeyPair | undefined> {
+  return readKeyPair("--tls", tlsCert, tlsKey);
+}
+
+export async function readRedisTls(flags: ServeFlags): Promise<ConnectionOptions | undefined> {
+  const pair = await readKeyPair("--redis", flags.redisCert, flags.redisKey);
+  if (flags.redisCa === undefined) return pair;
+  const [ca] = await readPem("--redis-ca", flags.redisCa, "certificate", parseCertificate);
+  return { ...pair, ca };
+}
+
 /** Checks both files first, since OpenSSL's own refusals name neither. */
-export async function readTls({ tlsCert, tlsKey }: ServeFlags): Promise<ListenOptions["tls"]> {
-  if (tlsCert === undefined || tlsKey === undefined) return undefined;
-  const [cert, certificate] = await readPem("--tls-cert", tlsCert, "certificate", (text) => {
-    return new X509Certificate(text);
-  });
+async function readKeyPair(
+  prefix: string,
+  certFile: string | undefined,
+  keyFile: string | undefined,
+): Promise<KeyPair | undefined> {
+  if (certFile === undefined || keyFile === undefined) return undefined;
+  const [cert, parsed] = await readPem(`${prefix}-cert`, certFile, "certificate", parseCertificate);
   const keyKind = "private key without a passphrase";
-  const [key, privateKey] = await readPem("--tls-key", tlsKey, keyKind, createPrivateKey);
-  if (certificate.checkPrivateKey(privateKey)) return { cert, key };
-  throw new CommandError(`--tls-key: ${tlsKey} is not the key of ${tlsCert}.`);
+  const [key, privateKey] = await readPem(`${prefix}-key`, keyFile, keyKind, createPrivateKey);
+  if (parsed.checkPrivateKey(privateKey)) return { cert, key };
+  throw new CommandError(`${prefix}-key: ${keyFile} is not the key of ${certFile}.`);
 }
 
 async function readPem<Parsed>(

@@ -7,6 +7,7 @@ import type { Limits } from "../limits.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Counters } from "../stats.ts";
 import { HandshakeCount } from "./handshake-count.ts";
+import { startTimeout } from "./timeout.ts";
 import { routeUpgrades } from "./upgrade-route.ts";
 import type { WebSocketAcceptor } from "./websocket-acceptor.ts";
 
@@ -103,7 +104,7 @@ function boundWaitingSockets(
     const endCount = count.begin(socket.remoteAddress ?? "");
     if (!endCount) return refuse("TOO_MANY_HANDSHAKES");
     const key = keyOf(socket);
-    const cancel = clock.schedule(limits.handshakeMs, () => refuse("HANDSHAKE_TIMEOUT"));
+    const cancel = startTimeout(clock, limits.handshakeMs, () => refuse("HANDSHAKE_TIMEOUT"));
     const end = (): void => {
       cancel();
       endCount();

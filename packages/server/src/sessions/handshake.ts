@@ -17,6 +17,7 @@ import { BitReader, type Message } from "@rask/protocol-codec";
 import type { PlayerState } from "@rask/replication";
 import type { Connection, Reader } from "../net/connection.ts";
 import type { Arrival } from "../net/socket.ts";
+import { startTimeout } from "../net/timeout.ts";
 import type { ServerOptions } from "../options.ts";
 import type { Reporter } from "../reporter.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
@@ -72,7 +73,7 @@ export class Handshake implements Reader {
     const { clock, settings } = this.#parts;
     const { limits } = settings;
     this.#connection.reader = this;
-    this.#cancelTimeout = clock.schedule(limits.handshakeMs, () => {
+    this.#cancelTimeout = startTimeout(clock, limits.handshakeMs, () => {
       const message = `The client was not admitted within handshakeMs (${limits.handshakeMs}).`;
       this.#connection.fail(new RaskError("HANDSHAKE_TIMEOUT", message));
       this.finish();
