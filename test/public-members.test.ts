@@ -64,3 +64,53 @@ test("game code is handed objects with only their public members, the same ones 
     state: words("id owner x"),
   });
 });
+
+/** Wraps all that is reached through it, as Vue's `reactive` does, but for what cannot be extended. */
+function deep(value) {
+  if (typeof value !== "object" || !value || !Object.isExtensible(value)) return value;
+  return new Proxy(value, {
+    get(target, key, receiver) {
+      if (!(target instanceof Map)) return deep(Reflect.get(target, key, receiver));
+      return key === "get" ? (id) => deep(target.get(id)) : target[key];
+    },
+  });
+}
+
+test("the server and all that it hands out work behind a deep proxy", async () => {
+  const game = defineGame({
+    entities: { hero: { x: field.uint(8) } },
+    events: { hi: {} },
+    input: {},
+  });
+  const test = await createTestServer({ game });
+  const clients = [];
+  for (const room of ["r", "r", "other"]) clients.push(await test.connect({ room }));
+  const heard = [];
+  clients.forEach((client, at) => client.onEvent("hi", () => heard.push(at)));
+  const server = deep(test.server);
+  const [room, other] = [server.rooms.get("r"), server.rooms.get("other")];
+  const player = room.players.get(clients[0].id);
+
+  const hero = room.entities.hero.get(room.spawn("hero", { owner: player.id }).id);
+  hero.x = room.capacity = 3;
+  room.teleport(hero);
+  player.setState(deep({ x: 1, y: 2, status: 0 }));
+  // The other room has a player with the same id.
+  for (const each of [room, other]) each.broadcast("hi", {}, { except: player });
+  server.resources.set("a.txt", Buffer.from("a"));
+  await test.advance(200);
+  expect(heard.sort()).toEqual([1, 2]);
+  expect([room.rewind(player, [hero])[0].x, player.state.y, player.away]).toEqual([3, 2, false]);
+  expect([...server.resources].map(({ name }) => name)).toEqual(["a.txt"]);
+
+  const handed = { server: test.server, resource: server.resources.get("a.txt") };
+  const members = Object.entries(handed).map(([name, object]) => [name, membersOf(object).sort()]);
+  expect(Object.fromEntries(members)).toEqual({
+    server: words("rooms resources listen attach start accept stats close"),
+    resource: words("id type name data hash pages"),
+  });
+  room.despawn(hero);
+  player.kick();
+  expect([room.entities.hero.size, server.stats().players]).toEqual([0, 2]);
+  await test.close();
+});

@@ -75,7 +75,7 @@ test("all bad files of a folder are named at once", (context) =>
 
 test.for([
   ["export const options = {};", /must export createServer's options/],
-  ["export default { onroom() {} };", /has no "onroom"/],
+  ["export default { onroom() {} };", /has no option "onroom"/],
   ['import "./missing.mjs";', /could not be loaded\. Cannot find module .*missing\.mjs/],
 ])("a game module with `%s` is refused", ([source, message], context) => {
   const file = join(folderOf({ "game.mjs": source }), "game.mjs");

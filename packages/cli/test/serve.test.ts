@@ -198,6 +198,15 @@ test("at the deadline of a drain, players are told why they are closed", async (
   expect(await rask.exited).toBe(0);
 });
 
+test("after SIGTERM the process waits for the game's leave and close listeners", async (context) => {
+  const saving = fileURLToPath(new URL("games/saving.js", import.meta.url));
+  const rask = await startServe(context, ["--game", saving, "--drain-seconds", 0]);
+  await join(context, rask.url);
+  rask.child.kill("SIGTERM");
+  expect(await rask.exited).toBe(0);
+  expect(rask.stdout).toContain("Saved at leave.\nSaved at close.\n");
+});
+
 test("Ctrl-C cuts a drain short", async (context) => {
   const rask = await startServe(context, ["--drain-seconds", 600]);
   const closed = closeOf(await join(context, rask.url));

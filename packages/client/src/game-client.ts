@@ -81,6 +81,7 @@ export class GameClient implements Client {
     this.#settings = settings;
     this.#ticks = new InputTicker(clock, welcome.tickRate, {
       surplus: () => room.inputSurplus,
+      slowdown: (nowMs) => room.time.pace.slowdown(nowMs),
       isListening: () => notices.has("tick") && !this.#reconnector.isClosing,
       tick: (seconds) => notices.emit("tick", seconds),
     });

@@ -9,5 +9,5 @@ export function unknownOptions(
 ): string | undefined {
   const unknown = Object.keys(given ?? {}).filter((name) => !known.includes(name));
   if (unknown.length === 0) return undefined;
-  return `${owner} has no option "${unknown.join('" or "')}". It has ${known.join(", ")}.`;
+  return `${owner} has no option "${unknown.join('" or "')}". It has ${known.join(", ") || "none"}.`;
 }

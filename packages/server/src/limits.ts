@@ -1,4 +1,5 @@
 import { RaskError } from "@rask/connection";
+import { unknownOptions } from "@rask/connection/internal-server";
 import type { FormatLimits } from "@rask/resource-formats";
 
 export interface FolderLimits {
@@ -43,6 +44,8 @@ export interface Limits extends Partial<ResourceLimits> {
   ackWindow: number;
   /** How far back `room.rewind` reaches. Default 250 ms. */
   rewindMs: number;
+  /** How long a shutdown waits for async `leave` and `close` listeners. Default 5 s. */
+  shutdownMs: number;
 }
 
 type OwnLimit = Exclude<keyof Limits, keyof ResourceLimits>;
@@ -68,6 +71,7 @@ const RANGES: Record<OwnLimit, [initial: Default, min: number, max?: number]> = 
   maxRoomNameLength: [64, 1],
   ackWindow: [1024, 64, 16_384],
   rewindMs: [250, 0, 10_000],
+  shutdownMs: [5000, 0],
 };
 const RESOURCE_LIMITS = [
   "maxResourceBytes",
@@ -100,9 +104,8 @@ export function checkInteger(
 
 /** A misspelt `authenticate` or limit must not leave a server open without a word. */
 export function checkKeys(name: string, given: object, known: readonly string[]): void {
-  const unknown = Object.keys(given).find((key) => !known.includes(key));
-  if (unknown === undefined) return;
-  throw new RaskError("BAD_OPTION", `${name} has no "${unknown}". It has ${known.join(", ")}.`);
+  const mistake = unknownOptions(name, given, known);
+  if (mistake) throw new RaskError("BAD_OPTION", mistake);
 }
 
 export function backlogFull({ maxBacklogBytes }: Limits): RaskError {

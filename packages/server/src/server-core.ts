@@ -15,6 +15,7 @@ import { FrameWriter } from "./net/frame-writer.ts";
 import type { ServerOptions } from "./options.ts";
 import { Reporter } from "./reporter.ts";
 import { ResourceShelf } from "./resources/resource-store.ts";
+import { LastListeners } from "./rooms/last-listeners.ts";
 import { Matchmaker } from "./rooms/matchmaker.ts";
 import { OpenRooms } from "./rooms/open-rooms.ts";
 import { RelayMeter } from "./rooms/relay-budget.ts";
@@ -35,6 +36,7 @@ export class ServerCore {
   readonly frames: FrameWriter;
   readonly directory: RoomDirectory;
   readonly resources: ResourceShelf;
+  readonly lastListeners: LastListeners;
   readonly rooms: OpenRooms;
   readonly gateway: Gateway;
 
@@ -49,8 +51,10 @@ export class ServerCore {
     const { counters } = this;
     this.frames = new FrameWriter(codec);
 
+    const { shutdownMs } = settings.limits;
+    const lastListeners = (this.lastListeners = new LastListeners(clock, reporter, shutdownMs));
     const rooms = (this.rooms = new OpenRooms({
-      room: { settings, clock, reporter, counters, relayMeter: new RelayMeter() },
+      room: { settings, clock, reporter, counters, relayMeter: new RelayMeter(), lastListeners },
       directory,
       onRoom: options.onRoom,
       afterTick: this.frames.flush,

@@ -38,7 +38,10 @@ export interface Server<G extends Game = Game, User = unknown> {
   /** Takes an open socket of a native client, from any transport, before its first message. */
   accept(socket: SocketLike, options?: AcceptOptions): void;
   stats(): ServerStats;
-  /** Takes no new rooms, gives the running ones up to `graceMs` (default 0), then closes all. */
+  /**
+   * Takes no new rooms, gives the running ones up to `graceMs` (default 0), then closes all. It waits
+   * for async `leave` and `close` listeners, up to `limits.shutdownMs`.
+   */
   close(options?: { graceMs?: number }): Promise<void>;
 }
 
@@ -97,19 +100,27 @@ export function createServer<const G extends Game = Record<never, never>, User =
     await Promise.all([...listeners.map((each) => each.close()), core.directory.close()]);
   }
 
+  const store = publicFace<ResourceStore>(core.resources, {
+    size: true,
+    get: true,
+    set: true,
+    delete: true,
+    [Symbol.iterator]: true,
+  });
+  store.set = (name, bytes, given) => {
+    reporter.checkOptions("resources.set", given, ["type", "id", "atlas", "texture", "character"]);
+    return core.resources.set(name, bytes, given);
+  };
+
   return {
     rooms: core.rooms.faces as unknown as ReadonlyMap<string, Room<G, User>>,
-    resources: publicFace<ResourceStore>(core.resources, {
-      size: true,
-      get: true,
-      set: true,
-      delete: true,
-      [Symbol.iterator]: true,
-    }),
+    resources: store,
     start,
     stats: () => core.stats(),
 
-    async listen({ port = 0, host = "127.0.0.1", tls } = {}) {
+    async listen(given = {}) {
+      const { port = 0, host = "127.0.0.1", tls } = given;
+      reporter.checkOptions("listen", given, ["port", "host", "tls"]);
       checkInteger("port", port, 0, 65_535);
       await start();
       const listener = await startListener(
@@ -123,21 +134,29 @@ export function createServer<const G extends Game = Record<never, never>, User =
       return { port: listener.port, url: listener.url };
     },
 
-    async attach(httpServer, { path = "/" } = {}) {
+    async attach(httpServer, given = {}) {
+      const { path = "/" } = given;
+      reporter.checkOptions("attach", given, ["path"]);
       await start();
       cleanUps.push(routeUpgrades(httpServer, path, (...args) => acceptor.upgrade(...args)));
     },
 
     accept(socket, request = {}) {
       if (!isStarted) throw new RaskError("BAD_CALL", "Await server.start() before accept.");
+      reporter.checkOptions("accept", request, ["path", "address", "headers"]);
       const given = new GivenSocket(socket, { limits, clock, counters, codec: core.wire.codec });
       gateway.accept(given, arrivalOf(request));
     },
 
-    close({ graceMs = 0 } = {}) {
+    close(given = {}) {
+      const { graceMs = 0 } = given;
+      reporter.checkOptions("close", given, ["graceMs"]);
       // A second call can bring the deadline forward.
       const drained = core.rooms.drain(checkInteger("graceMs", graceMs, 0));
-      return (closed ??= shutDown(drained));
+      closed ??= shutDown(drained);
+      // Even if the rest fails, since a program that hears so may exit.
+      const ended = core.lastListeners.ended(drained);
+      return closed.finally(() => ended);
     },
   };
 }

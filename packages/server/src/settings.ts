@@ -17,7 +17,7 @@ export interface Settings {
 }
 
 export function settingsOf(options: ServerOptions): Settings {
-  checkKeys("createServer's options", options, OPTION_NAMES);
+  checkKeys("createServer", options, OPTION_NAMES);
   for (const name of ["onRoom", "authenticate", "onError", "createLossDetector"] as const) {
     if (options[name] === undefined || typeof options[name] === "function") continue;
     throw new RaskError("BAD_OPTION", `${name} must be a function.`);

@@ -7,10 +7,10 @@ import {
   type RoomListing,
 } from "@rask/client";
 import { createRandom, VirtualClock } from "@rask/netsim";
-import { createServer, type Game, type Server, type ServerOptions } from "@rask/server";
+import { createServer, type Game, type Room, type Server, type ServerOptions } from "@rask/server";
 import { ClockDriver } from "./clock-driver.ts";
 import { MemoryLanes } from "./memory-lanes.ts";
-import { inRealTime } from "./real-time.ts";
+import { inRealTime, waitForLastListeners } from "./real-time.ts";
 import { TestError } from "./test-error.ts";
 import { conditionsOf, createNetwork, type Network, type TestNetwork } from "./test-network.ts";
 
@@ -66,7 +66,7 @@ export async function createTestServer<
   const lanes = new MemoryLanes();
   const networks = new Map<Client<G>, TestNetwork>();
   const onError = options.onError ?? ((error: unknown) => driver.fail(error));
-  const { game, codec, createLossDetector, authenticate } = serverOptions;
+  const { game, codec, createLossDetector, authenticate, onRoom } = serverOptions;
 
   const server = createServer<G, User>({
     ...serverOptions,
@@ -74,6 +74,10 @@ export async function createTestServer<
     datagrams: lanes.server,
     authenticate:
       authenticate && ((request) => inRealTime(clock, authenticate.call(serverOptions, request))),
+    onRoom(room) {
+      waitForLastListeners(clock, room as Room);
+      return onRoom?.call(serverOptions, room);
+    },
     onError(error, room) {
       onError(error);
       return serverOptions.onError?.(error, room);

@@ -10,6 +10,8 @@ const MAX_DEBT_MS = 250;
 export interface TickListener {
   /** How many more inputs wait at the server than it needs. */
   surplus(): number;
+  /** How many times longer the server's ticks take than they should. */
+  slowdown(nowMs: number): number;
   isListening(): boolean;
   tick(seconds: number): void;
 }
@@ -44,7 +46,9 @@ export class InputTicker {
     const nowMs = this.#clock.now();
     const nudge = Math.min(MAX_NUDGE, NUDGE * listener.surplus());
     if (nowMs - this.#dueAt > MAX_DEBT_MS) this.#dueAt = nowMs;
-    this.#alarm.by((this.#dueAt += ((1 + nudge) * 1000) / this.#tickRate));
+    // A server that catches up has the inputs for that already.
+    const stretch = Math.max(1, listener.slowdown(nowMs)) * (1 + nudge);
+    this.#alarm.by((this.#dueAt += (stretch * 1000) / this.#tickRate));
     listener.tick(1 / this.#tickRate);
   }
 }

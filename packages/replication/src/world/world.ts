@@ -6,6 +6,7 @@ import { Timeline } from "../definition/timeline.ts";
 import { accessorsOf, type ChangeLog, checkOwner, EntityRecord } from "./entity-record.ts";
 import type { Frame, ReadonlyWorld } from "./frame.ts";
 import { GameProperties } from "./game-properties.ts";
+import { IdSet } from "./id-set.ts";
 
 export interface WorldOptions {
   readonly maxEntities: number;
@@ -27,6 +28,7 @@ export class World implements ReadonlyWorld, ChangeLog {
   readonly #accessors: PropertyDescriptorMap[];
   readonly #byId: Map<number, EntityRecord> = new Map();
   readonly #owned: Map<number, Set<EntityRecord>> = new Map();
+  readonly #dismissed: IdSet = new IdSet();
   readonly #gameProperties: GameProperties = new GameProperties();
   #changed: EntityRecord[] = [];
   readonly #freeSlots: number[] = [];
@@ -79,6 +81,7 @@ export class World implements ReadonlyWorld, ChangeLog {
     for (const key of carried) record.handle[key] = fields[key];
     this.#byId.set(record.id, record);
     this.entities[name]!.set(record.id, record.handle);
+    this.#despawnIfOrphan(record);
     return record;
   }
 
@@ -89,7 +92,7 @@ export class World implements ReadonlyWorld, ChangeLog {
     const slot = this.#freeSlots.pop() ?? this.records.size;
     const record = new EntityRecord(this, id, slot, shape, this.#accessors[type]!, values, owner);
     this.records.add(record);
-    this.ownerChanged(record, undefined);
+    this.#own(record);
     record.touch();
     return record;
   }
@@ -107,14 +110,20 @@ export class World implements ReadonlyWorld, ChangeLog {
     record.touch();
   }
 
+  /** A player has left. Despawns what it owns, and from now on whatever it is given. */
+  dismiss(player: number): void {
+    this.#dismissed.add(player);
+    for (const record of [...this.ownedBy(player)]) this.despawn(record);
+  }
+
   changed(record: EntityRecord): void {
     this.#changed.push(record);
   }
 
   ownerChanged(record: EntityRecord, before: number | undefined): void {
     this.#disown(record, before);
-    if (record.owner === undefined) return;
-    this.#owned.set(record.owner, (this.#owned.get(record.owner) ?? new Set()).add(record));
+    this.#own(record);
+    this.#despawnIfOrphan(record);
   }
 
   /** Closes the open frame. Its cost follows what changed. */
@@ -138,6 +147,15 @@ export class World implements ReadonlyWorld, ChangeLog {
   #remember(record: EntityRecord, tick: number): void {
     record.history ??= new Timeline();
     record.history.add(tick, record.values.slice(), this.#tick, tick - this.#options.historyTicks);
+  }
+
+  #despawnIfOrphan(record: EntityRecord): void {
+    if (record.owner !== undefined && this.#dismissed.has(record.owner)) this.despawn(record);
+  }
+
+  #own(record: EntityRecord): void {
+    if (record.owner === undefined) return;
+    this.#owned.set(record.owner, (this.#owned.get(record.owner) ?? new Set()).add(record));
   }
 
   #disown(record: EntityRecord, owner: number | undefined): void {

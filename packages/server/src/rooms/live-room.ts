@@ -1,5 +1,5 @@
 import { RaskError, type RoomMetadata } from "@rask/connection";
-import { checkNotice, Emitter, publicFace } from "@rask/connection/internal-server";
+import { Emitter, publicFace } from "@rask/connection/internal-server";
 import {
   Audience,
   type EncodedEvent,
@@ -9,41 +9,44 @@ import {
 } from "@rask/replication/internal-server";
 import type { RoomRecord } from "../directory/room-directory.ts";
 import { checkInteger } from "../limits.ts";
+import { FrameSender } from "./frame-sender.ts";
 import { checkMetadata } from "./metadata.ts";
 import { ROOM_MEMBERS } from "./public-members.ts";
 import { interestOf } from "./room-interest.ts";
+import { RoomListeners } from "./room-listeners.ts";
+import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
 import { RoomTimers } from "./room-timers.ts";
-import type { Player, Room, RoomInterest, RoomNotices, StateCheck } from "./room.ts";
-import { type Occupant, Seat, type SeatParts, type SeatRoom } from "./seat.ts";
-
-const NOTICES = "tick join leave away back close";
+import type { Player, Room, RoomInterest, StateCheck } from "./room.ts";
+import { Roster } from "./roster.ts";
+import { Seat } from "./seat.ts";
 
 /** A running room. */
-export class LiveRoom implements Room, SeatRoom {
+export class LiveRoom implements Room, SeatRoom<Seat> {
   readonly name: string;
-  readonly seats: Map<number, Seat> = new Map();
-  /** The seats and the room as game code holds them. */
-  readonly players: Map<number, Player> = new Map();
+  readonly roster: Roster;
+  readonly seats: ReadonlyMap<number, Seat>;
+  readonly players: ReadonlyMap<number, Player>;
   readonly face: Room;
   readonly world: World;
   readonly audience: Audience;
+  readonly frames: FrameSender;
   readonly report = (error: unknown): void =>
     this.#parts.reporter.error(error, "Game code threw.", this.face);
-  readonly notices: Emitter<RoomNotices> = new Emitter(this.report);
+  readonly notices: RoomListeners;
   readonly events: Emitter<Record<string, [Fields, Player]>> = new Emitter(this.report);
-  isOpen: boolean = true;
+  /** Why it has closed. */
+  ending: RaskError | undefined;
   stateCheck: StateCheck | undefined;
-  readonly #parts: SeatParts;
+  readonly #parts: RoomParts;
   /** Called when the room's record has changed or the room has closed. */
   readonly #changed: (room: LiveRoom) => void;
   readonly #timers: RoomTimers = new RoomTimers(this.report);
   readonly #historyTicks: number;
   #tick: number = 0;
-  #isCommitting: boolean = false;
   #settings: Pick<RoomRecord, "metadata" | "capacity" | "locked" | "hidden">;
 
   constructor(
-    parts: SeatParts,
+    parts: RoomParts,
     name: string,
     metadata: RoomMetadata,
     changed: (room: LiveRoom) => void,
@@ -58,7 +61,16 @@ export class LiveRoom implements Room, SeatRoom {
       : 0);
     this.world = new World(schema, { maxEntities: limits.maxEntities, historyTicks });
     this.audience = new Audience(this.world);
+    this.frames = new FrameSender(this.world, this.audience);
+    this.notices = new RoomListeners(this, parts.lastListeners);
+    this.roster = new Roster(this, parts.reporter.logger);
+    this.seats = this.roster.seats;
+    this.players = this.roster.players;
     this.face = publicFace<Room>(this, ROOM_MEMBERS);
+  }
+
+  get isOpen(): boolean {
+    return !this.ending;
   }
 
   get tick(): number {
@@ -109,7 +121,7 @@ export class LiveRoom implements Room, SeatRoom {
     this.#set({ hidden: !!hidden });
   }
 
-  on: Room["on"] = (name, listener) => this.notices.on(checkNotice(name, NOTICES), listener);
+  on: Room["on"] = (name, listener) => this.notices.on(name, listener as never);
 
   onEvent(name: string, listener: (event: never, player: Player) => unknown): () => void {
     this.#parts.settings.schema.event(name);
@@ -144,12 +156,17 @@ export class LiveRoom implements Room, SeatRoom {
   }
 
   setInterest(interest: RoomInterest | undefined): void {
-    this.audience.setInterest(interest && interestOf(this, interest));
+    this.audience.setInterest(interest && interestOf(this, interest, this.#parts.reporter));
   }
 
   broadcast(name: string, event: unknown, options?: { except?: Player }): void {
+    const { reporter } = this.#parts;
     const encoded = this.encode(name, event);
-    for (const seat of this.seats.values()) if (seat.face !== options?.except) seat.queue(encoded);
+    const except = options?.except;
+    reporter.checkOptions("broadcast", options, ["except"]);
+    if (except && !except.stats) reporter.warnOnce("broadcast's except must be one player.");
+    const skipped = except && this.roster.seatOf(except);
+    for (const seat of this.seats.values()) if (seat !== skipped) seat.queue(encoded);
   }
 
   checkState(check: StateCheck | undefined): void {
@@ -184,9 +201,9 @@ export class LiveRoom implements Room, SeatRoom {
     return [...this.seats.values()].find((seat) => !seat.plain && seat.key.fits(secret));
   }
 
-  /** Makes a seat, or throws why not. `admit` must follow at once. */
+  /** Makes a seat, or throws why not. `roster.admit` must follow at once. */
   reserve(occupant: Occupant): Seat {
-    if (!this.isOpen) throw new RaskError("ROOM_CLOSED", "The room has closed.");
+    if (this.ending) throw this.ending;
     if (this.locked) throw new RaskError("ROOM_LOCKED", "The room is locked.");
     if (this.seats.size >= this.capacity) {
       throw new RaskError("ROOM_FULL", `The room is at its roomCapacity (${this.capacity}).`);
@@ -194,72 +211,40 @@ export class LiveRoom implements Room, SeatRoom {
     return new Seat(this.#parts, this, occupant);
   }
 
-  admit(seat: Seat): void {
-    this.seats.set(seat.id, seat);
-    this.players.set(seat.id, seat.face);
-    this.#changed(this);
-    this.#parts.reporter.logger.debug({ room: this.name, player: seat.id }, "A player joined.");
-    this.notices.emit("join", seat.face);
-  }
-
-  remove(seat: Seat, { code }: RaskError): void {
-    this.seats.delete(seat.id);
-    this.players.delete(seat.id);
-    this.#parts.reporter.logger.debug({ room: this.name, player: seat.id, code }, "A player left.");
-    this.notices.emit("leave", seat.face, code);
-    for (const record of [...this.world.ownedBy(seat.id)]) this.world.despawn(record);
-    if (this.seats.size === 0) this.close();
-    else if (this.isOpen) this.#changed(this);
-  }
-
-  /** The server's own decision, so the players still get what game code did up to now. */
-  evict(seats: readonly Seat[], error: RaskError): void {
-    // All get the same last frame, before any `leave` listener or despawn changes the world.
-    if (seats.some(({ session }) => session?.drain)) this.#commit();
-    for (const seat of seats) seat.closeWhenSent(error);
-    for (const seat of seats) seat.vacate(error);
+  changed(): void {
+    if (this.isOpen) this.#changed(this);
   }
 
   end(error: RaskError): void {
-    if (!this.isOpen) return;
-    this.isOpen = false;
-    this.evict([...this.seats.values()], error);
-    this.notices.emit("close");
-    this.#timers.clear();
-    this.#changed(this);
+    if (this.ending) return;
+    this.ending = error;
+    this.frames.whenSent(() => {
+      this.roster.evict([...this.seats.values()], error);
+      this.notices.close();
+      this.#timers.clear();
+      this.#changed(this);
+    });
   }
 
-  /** One fixed step, then the sending. */
-  step(send: boolean): void {
+  step(): void {
     const { tickRate } = this.#parts.settings;
     this.#timers.run((++this.#tick * 1000) / tickRate);
-    if (this.isOpen) this.notices.emit("tick", 1 / tickRate);
-    if (send && this.isOpen) this.#commit();
+    if (this.isOpen) this.notices.tick(1 / tickRate);
+  }
 
-    // Nobody leaves until all are served: game code would change the frame that is being sent.
-    const failures: [Seat, unknown][] = [];
-    const nowMs = this.#parts.clock.now();
-    for (const seat of this.seats.values()) {
-      try {
-        seat.flush(nowMs, send);
-      } catch (error) {
-        failures.push([seat, error]);
-      }
+  /** Follows each step. Without data, only what keeps the connections alive goes. */
+  send(withData: boolean): void {
+    try {
+      this.frames.send(this.seats.values(), this.#tick, this.#parts.clock.now(), withData);
+    } catch (error) {
+      // Half a frame has reached the views, and no later one can mend that.
+      this.#parts.reporter.error(error, "A room failed.", this.face);
+      this.end(new RaskError("SERVER_ERROR", "The room has failed."));
     }
-    for (const [seat, error] of failures) seat.sendFailed(error);
   }
 
   #set(settings: Partial<RoomRecord>): void {
     this.#settings = { ...this.#settings, ...settings };
-    if (this.isOpen) this.#changed(this);
-  }
-
-  /** Closes the world's frame and hands it to the views. */
-  #commit(): void {
-    // An interest is game code, and may kick a player, whose last packets then use this frame.
-    if (this.#isCommitting) return;
-    this.#isCommitting = true;
-    this.audience.publish(this.world.commit(this.#tick));
-    this.#isCommitting = false;
+    this.changed();
   }
 }

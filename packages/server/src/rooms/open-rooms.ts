@@ -2,12 +2,12 @@ import { RaskError, type RoomMetadata } from "@rask/connection";
 import { guarded } from "@rask/connection/internal-server";
 import type { RoomDirectory, RoomRecord } from "../directory/room-directory.ts";
 import { LiveRoom } from "./live-room.ts";
+import type { RoomParts } from "./room-parts.ts";
 import type { Room } from "./room.ts";
-import type { SeatParts } from "./seat.ts";
 import { Ticker } from "./ticker.ts";
 
 export interface OpenRoomsParts {
-  readonly room: SeatParts;
+  readonly room: RoomParts;
   readonly directory: RoomDirectory;
   readonly onRoom: ((room: Room) => unknown) | undefined;
   readonly afterTick: () => void;
@@ -29,9 +29,12 @@ export class OpenRooms {
   constructor(parts: OpenRoomsParts) {
     const { settings, clock, counters } = parts.room;
     this.#parts = parts;
-    this.#ticker = new Ticker(settings, clock, counters, (send) => {
-      for (const room of this.byName.values()) room.step(send);
-      parts.afterTick();
+    this.#ticker = new Ticker(settings, clock, counters, {
+      step: () => this.byName.forEach((room) => room.step()),
+      send: (withData) => {
+        for (const room of this.byName.values()) room.send(withData);
+        parts.afterTick();
+      },
     });
   }
 
@@ -43,6 +46,7 @@ export class OpenRooms {
     });
   }
 
+  /** Throws the reason if `onRoom` closes the room. */
   open(name: string, metadata: RoomMetadata = {}): LiveRoom {
     const { room: parts, onRoom } = this.#parts;
     const room = new LiveRoom(parts, name, Object.freeze(metadata), () => this.#sync(room));
@@ -51,6 +55,7 @@ export class OpenRooms {
     this.#ticker.start();
     parts.reporter.logger.debug({ room: name }, "A room opened.");
     if (onRoom) guarded(room.report, onRoom, room.face);
+    if (room.ending) throw room.ending;
     return room;
   }
 
@@ -58,7 +63,7 @@ export class OpenRooms {
   drain(graceMs: number): Promise<void> {
     if (!this.draining) {
       this.draining = true;
-      this.#parts.directory.drain();
+      this.#tell((directory) => directory.drain());
       for (const room of this.byName.values()) this.#sync(room);
     }
     const endAll = (): void => this.byName.forEach((room) => room.end(shuttingDown()));
@@ -69,19 +74,24 @@ export class OpenRooms {
   }
 
   #sync(room: LiveRoom): void {
-    const { directory } = this.#parts;
     // A room is published from its first player on, so its settings are never seen half made.
     if (room.isOpen) {
-      if (room.seats.size > 0) directory.publish(this.#recordOf(room));
+      if (room.seats.size > 0) this.#tell((directory) => directory.publish(this.#recordOf(room)));
       return;
     }
     this.byName.delete(room.name);
     this.faces.delete(room.name);
-    directory.release(room.name);
+    this.#tell((directory) => directory.release(room.name));
     this.#parts.room.reporter.logger.debug({ room: room.name }, "A room closed.");
     if (this.byName.size > 0) return;
     this.#ticker.stop();
     for (const done of this.#whenEmpty.splice(0)) done();
+  }
+
+  /** These calls must not fail. One that does would leave a join or a close half done. */
+  #tell(call: (directory: RoomDirectory) => void): void {
+    const { room, directory } = this.#parts;
+    guarded((error) => room.reporter.error(error, "The room directory threw."), call, directory);
   }
 
   /** Nobody is offered a room that is about to be closed. Its name still leads to it. */

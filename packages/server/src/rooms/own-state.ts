@@ -16,6 +16,9 @@ export interface StateRoom {
   readonly report: (error: unknown) => void;
 }
 
+/** A player whose state game code sets again within this time is being carried along. */
+const CARRIED_MS = 250;
+
 /** A player's two built-in entities: its seat, and its `x`, `y` and `status`. */
 export class OwnState {
   record: EntityRecord | undefined;
@@ -25,6 +28,9 @@ export class OwnState {
   readonly #shape: Shape;
   /** The correction that game code set, until a claim shows that the player has heard of it. */
   #awaited: number | undefined;
+  /** The count of teleports in the player's last accepted state. The record's has game code's too. */
+  #claimedJumps: unknown = 0;
+  #overruledAt: number = -Infinity;
 
   constructor(room: StateRoom, player: Player) {
     this.#room = room;
@@ -66,6 +72,7 @@ export class OwnState {
     if (!this.#seat.alive) return;
     if (!stateCheck) return this.#store(values);
 
+    const { corrections } = this.#seat.handle;
     // A check that throws, or returns what is no state, refuses.
     const allowed = guarded(report, () => {
       const claim = this.#shape.toFields(values) as unknown as PlayerState;
@@ -76,28 +83,35 @@ export class OwnState {
       }
       return verdict && this.#valuesOf(verdict === true ? claim : verdict, values);
     });
-    if (!this.#seat.alive) return;
+    // What the check has set with `setState` stands, whatever it returned.
+    if (!this.#seat.alive || this.#seat.handle.corrections !== corrections) return;
     if (allowed) this.#store(allowed);
     if (!allowed || allowed.some((value, at) => value !== values[at])) this.#tell();
   }
 
-  overrule(state: PlayerState): void {
+  overrule(state: PlayerState, teleport: boolean | undefined, nowMs: number): void {
+    const { x, y } = this.state ?? {};
     this.#store(this.#valuesOf(state));
+    if (x !== this.state!.x || y !== this.state!.y) {
+      if (teleport ?? nowMs - this.#overruledAt > CARRIED_MS) this.record!.teleport();
+      this.#overruledAt = nowMs;
+    }
     this.#tell();
     this.#awaited = this.#seat.handle.corrections as number;
   }
 
-  #valuesOf(
-    { x, y, status }: PlayerState,
-    before: readonly unknown[] | undefined = this.record?.values,
-  ): unknown[] {
-    return this.#shape.store({ x, y, status, $jumps: before?.[this.#shape.jumps] ?? 0 }, true);
+  #valuesOf({ x, y, status }: PlayerState, claim?: readonly unknown[]): unknown[] {
+    const $jumps = claim?.[this.#shape.jumps] ?? this.#claimedJumps;
+    return this.#shape.store({ x, y, status, $jumps }, true);
   }
 
   #store(values: readonly unknown[]): void {
     const { id } = this.#player;
+    const { jumps } = this.#shape;
     const record = (this.record ??= this.#room.world.create(PLAYER_TYPE, id, {}, id));
-    for (let at = 0; at < values.length; at++) record.setStored(at, values[at]);
+    for (let at = 0; at < values.length; at++) if (at !== jumps) record.setStored(at, values[at]);
+    if (values[jumps] !== this.#claimedJumps) record.teleport();
+    this.#claimedJumps = values[jumps];
   }
 
   #tell(): void {

@@ -8,27 +8,47 @@ import {
   PLAYER_TYPE,
   type World,
 } from "@rask/replication/internal-server";
+import type { Reporter } from "../reporter.ts";
 import type { Player, RoomInterest } from "./room.ts";
 
 interface InterestRoom {
   readonly world: World;
   readonly players: ReadonlyMap<number, Player>;
+  readonly frames: { isFor(player: number): boolean };
   readonly report: (error: unknown) => void;
 }
 
 /** Turns game code's interest into an audience's. Where that code throws, the player sees nothing. */
-export function interestOf(room: InterestRoom, interest: RoomInterest): Interest {
-  const { world, players, report } = room;
+export function interestOf(
+  room: InterestRoom,
+  interest: RoomInterest,
+  reporter: Reporter,
+): Interest {
+  const { world, players, frames } = room;
+  let failedIn = 0;
+  // It is asked for each player and entity, so one fault would fill the log.
+  const report = (error: unknown): void => {
+    if (failedIn !== world.openFrame) room.report(error);
+    failedIn = world.openFrame;
+  };
+  const atOnce = <Answer>(answer: Answer): Answer | undefined => {
+    if (!(answer instanceof Promise)) return answer;
+    report(new RaskError("BAD_CALL", "An interest must answer at once, not with a promise."));
+    return undefined;
+  };
+
   if (typeof interest === "function") {
     const sees = interest as (player: Player, type: string, entity: unknown) => boolean;
-    return new FilterInterest(world, (id, entity) => {
+    const filter = new FilterInterest(world, (id, entity) => {
       const { shape, handle } = entity as EntityRecord;
       const type = shape.index === PLAYER_TYPE ? "$player" : shape.name;
       const player = players.get(id);
-      const answer: unknown = player && guarded(report, sees, player, type, handle);
-      return !!answer && !(answer instanceof Promise);
+      return !!player && !!atOnce(guarded(report, sees, player, type, handle));
     });
+    // A filter starts anew in each frame, so a kick need not run it for those who stay.
+    return { update: (view) => void (frames.isFor(view.player) && filter.update(view)) };
   }
+  reporter.checkOptions("setInterest", interest, ["radius", "focus", "filter"]);
   const { radius, focus } = interest as Extract<RoomInterest, { radius: number }>;
   if (!Number.isFinite(radius) || radius <= 0) {
     throw new RaskError("BAD_CALL", "An interest is a function, or has a radius above 0.");
@@ -36,6 +56,6 @@ export function interestOf(room: InterestRoom, interest: RoomInterest): Interest
   return new DistanceInterest(
     world,
     radius,
-    focus && ((id) => guarded(report, focus, players.get(id)!)),
+    focus && ((id) => atOnce(guarded(report, focus, players.get(id)!))),
   );
 }

@@ -27,10 +27,14 @@ export interface Player<G extends Game = Game, User = unknown> {
   readonly lane: LaneName;
   readonly stats: Readonly<LinkStats>;
   send<Name extends EventName<G>>(name: Name, event: EventOf<G, Name>): void;
-  /** Overrules the player's own state, and tells it so. */
-  setState(state: PlayerState): void;
+  /**
+   * Overrules the player's own state, and tells it so. The others see a jump, unless it was also moved in
+   * the last 250 ms. `teleport` decides that either way.
+   */
+  setState(state: PlayerState, options?: { teleport?: boolean }): void;
   /** This tick's input. Undefined if none has come in time, or if it was taken already. */
   nextInput(): InputOf<G> | undefined;
+  /** A player who is kicked by a `join` listener learns only the reason. */
   kick(reason?: string): void;
 }
 
@@ -38,7 +42,7 @@ export interface RoomNotices<G extends Game = Game, User = unknown> {
   /** `seconds` is always 1 / `tickRate`. */
   tick: [seconds: number];
   join: [player: Player<G, User>];
-  /** The player is gone for good. Afterwards, the entities that it still owns are despawned. */
+  /** The player is gone for good. What it still owns afterwards, or is given later, is despawned. */
   leave: [player: Player<G, User>, cause: RaskErrorCode];
   away: [player: Player<G, User>];
   back: [player: Player<G, User>];

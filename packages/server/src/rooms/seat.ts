@@ -1,15 +1,15 @@
-import { type Clock, type LaneName, type LinkStats, RaskError } from "@rask/connection";
+import { type LaneName, type LinkStats, RaskError } from "@rask/connection";
 import {
   asRaskError,
   EventReceiver,
   EventSender,
+  guarded,
   isResumable,
   newLinkStats,
   publicFace,
 } from "@rask/connection/internal-server";
 import type { PlayerState } from "@rask/replication";
 import {
-  type Audience,
   type DecodedEvent,
   type EncodedEvent,
   type Fields,
@@ -17,45 +17,16 @@ import {
   type PeerView,
 } from "@rask/replication/internal-server";
 import { backlogFull } from "../limits.ts";
-import type { Reporter } from "../reporter.ts";
-import type { Settings } from "../settings.ts";
-import type { Counters } from "../stats.ts";
-import { OwnState, type StateRoom } from "./own-state.ts";
+import { OwnState } from "./own-state.ts";
 import { PLAYER_MEMBERS } from "./public-members.ts";
-import { RelayBudget, type RelayMeter } from "./relay-budget.ts";
-import type { Player, Room } from "./room.ts";
+import { RelayBudget } from "./relay-budget.ts";
+import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
+import type { Player } from "./room.ts";
 import { SeatKey } from "./seat-key.ts";
 import type { Session } from "./session.ts";
 
-export interface SeatParts {
-  readonly settings: Settings;
-  readonly clock: Clock;
-  readonly reporter: Reporter;
-  readonly counters: Counters;
-  readonly relayMeter: RelayMeter;
-}
-
-/** What a seat and its session may use of their room. */
-export interface SeatRoom extends StateRoom {
-  readonly name: string;
-  readonly tick: number;
-  readonly face: Room;
-  readonly audience: Audience;
-  readonly seats: ReadonlyMap<number, Seat>;
-  readonly notices: { emit(name: "away" | "back", player: Player): void };
-  readonly events: { emit(name: string, event: Fields, player: Player): void };
-  encode(name: string, event: unknown): EncodedEvent;
-  evict(seats: readonly Seat[], error: RaskError): void;
-  remove(seat: Seat, error: RaskError): void;
-}
-
 const SWEEP_TICKS = 32;
-
-export interface Occupant {
-  readonly user: unknown;
-  readonly params: Fields;
-  readonly plain: boolean;
-}
+const serverError = (): RaskError => new RaskError("SERVER_ERROR", "The server has failed.");
 
 /** A player's place in a room, and all that must outlive its connection. */
 export class Seat implements Player {
@@ -64,7 +35,7 @@ export class Seat implements Player {
   readonly params: Player["params"];
   readonly plain: boolean;
   readonly stats: LinkStats = newLinkStats();
-  readonly room: SeatRoom;
+  readonly room: SeatRoom<Seat>;
   /** What game code holds. */
   readonly face: Player;
   readonly own: OwnState;
@@ -76,11 +47,13 @@ export class Seat implements Player {
   view: PeerView;
   session: Session | undefined;
   isGone: boolean = false;
-  readonly #parts: SeatParts;
+  hasHadFrame: boolean = false;
+  readonly #parts: RoomParts;
   #keptUntil: number = Infinity;
-  #overflowed: boolean = false;
+  /** Why the seat must end at the next flush. */
+  #fault: RaskError | undefined;
 
-  constructor(parts: SeatParts, room: SeatRoom, { user, params, plain }: Occupant) {
+  constructor(parts: RoomParts, room: SeatRoom<Seat>, { user, params, plain }: Occupant) {
     const { limits } = parts.settings;
     this.id = room.world.newId();
     this.user = user;
@@ -108,12 +81,14 @@ export class Seat implements Player {
     return this.session?.lane ?? "websocket";
   }
 
-  send(name: string, event: unknown): void {
+  send(name: string, event: unknown, options?: unknown): void {
+    this.#parts.reporter.checkOptions("send", options, []);
     this.queue(this.room.encode(name, event));
   }
 
-  setState(state: PlayerState): void {
-    if (!this.isGone) this.own.overrule(state);
+  setState(state: PlayerState, options?: { teleport?: boolean }): void {
+    this.#parts.reporter.checkOptions("setState", options, ["teleport"]);
+    if (!this.isGone) this.own.overrule(state, options?.teleport, this.#parts.clock.now());
   }
 
   nextInput(): Fields | undefined {
@@ -122,14 +97,14 @@ export class Seat implements Player {
   }
 
   kick(reason: string = "The player was removed from the room."): void {
-    this.room.evict([this], new RaskError("KICKED", String(reason)));
+    this.room.roster.evict([this], new RaskError("KICKED", String(reason)));
   }
 
   /** After an event is refused, no later one is taken, so that the player never sees a gap. */
   queue(event: EncodedEvent): void {
-    if (this.plain || this.isGone || this.#overflowed) return;
-    const { clock, relayMeter } = this.#parts;
-    this.#overflowed = !this.sender.add(event, clock.now());
+    if (this.plain || this.isGone || this.#fault) return;
+    const { clock, relayMeter, settings } = this.#parts;
+    if (!this.sender.add(event, clock.now())) this.#fault = backlogFull(settings.limits);
     relayMeter.count(this.relayBudget, event);
   }
 
@@ -142,8 +117,19 @@ export class Seat implements Player {
     });
   }
 
+  /** Returns whether the seat is still there. A client whose session fails does not try again. */
+  connect(openSession: () => Session): boolean {
+    try {
+      this.session = openSession();
+    } catch (error) {
+      this.vacate(serverError());
+      throw error;
+    }
+    return !this.isGone;
+  }
+
   /** `restart`: the client has lost all it knew, as after a reload. */
-  resume(restart: boolean, makeSession: () => Session): void {
+  resume(restart: boolean, openSession: () => Session): void {
     const wasAway = this.away;
     this.#detach(new RaskError("REPLACED", "The seat was resumed by another connection."));
     if (restart) {
@@ -152,14 +138,15 @@ export class Seat implements Player {
       this.receiver.resume(0);
       this.own.restart();
     }
-    this.session = makeSession();
+    if (!this.connect(openSession)) return;
     this.own.setAway(false);
     if (wasAway) this.room.notices.emit("back", this.face);
   }
 
   /** Throws what should be passed to `sendFailed`. */
   flush(nowMs: number, withData: boolean): void {
-    if (this.#overflowed) throw backlogFull(this.#parts.settings.limits);
+    if (this.#fault) throw this.#fault;
+    this.hasHadFrame ||= withData;
     if (this.session) return this.session.flush(nowMs, withData);
     // Lets go of the entities that came and went while the player was away.
     if (this.room.tick % SWEEP_TICKS === 0) this.view.sweep();
@@ -188,7 +175,7 @@ export class Seat implements Player {
 
   /** Closes the connection, after all that it still had to send. */
   closeWhenSent(error: RaskError): void {
-    this.session?.drain?.();
+    this.#guarded(() => this.session?.drain?.());
     this.#detach(error);
   }
 
@@ -200,13 +187,21 @@ export class Seat implements Player {
     this.room.audience.remove(this.view);
     counters.packetsArrived += this.stats.packetsArrived;
     counters.packetsLost += this.stats.packetsLost;
-    this.room.remove(this, error);
+    this.room.roster.remove(this, error);
   }
 
   #detach(error: RaskError): void {
     const { session } = this;
     this.session = undefined;
-    session?.close(error);
+    this.#guarded(() => session?.close(error));
+  }
+
+  /** An injected part may throw. What the session had in flight is then unknown, so none can follow. */
+  #guarded(action: () => void): void {
+    guarded((error) => {
+      this.#fault = serverError();
+      this.#parts.reporter.error(error, "Closing failed.", this.room.face);
+    }, action);
   }
 
   #startView(): PeerView {

@@ -6,6 +6,12 @@ interface Rates {
   readonly sendRate: number;
 }
 
+/** The two halves of a tick. */
+interface Work {
+  step(): void;
+  send(withData: boolean): void;
+}
+
 /** Ticks that are overdue by more than this are given up, so that a frozen process does not race. */
 const MAX_DEBT_MS = 1000;
 /** While catching up, state is sent at least every so many ticks. */
@@ -16,18 +22,19 @@ export class Ticker {
   readonly #rates: Rates;
   readonly #clock: Clock;
   readonly #counters: Counters;
-  readonly #step: (send: boolean) => void;
+  readonly #work: Work;
   #cancel: (() => void) | undefined;
   #dueAt: number = 0;
   /** Grows by `sendRate` a tick. A send costs `tickRate`. */
   #sendCredit: number = 0;
   #unsentTicks: number = 0;
+  #lastEndedAt: number = 0;
 
-  constructor(rates: Rates, clock: Clock, counters: Counters, step: (send: boolean) => void) {
+  constructor(rates: Rates, clock: Clock, counters: Counters, work: Work) {
     this.#rates = rates;
     this.#clock = clock;
     this.#counters = counters;
-    this.#step = step;
+    this.#work = work;
   }
 
   start(): void {
@@ -54,15 +61,20 @@ export class Ticker {
     const { tickRate, sendRate } = this.#rates;
     const nowMs = this.#clock.now();
     this.#scheduleNext(nowMs);
-    const isBehind = this.#dueAt <= nowMs && ++this.#unsentTicks < MAX_UNSENT_TICKS;
+    const isBehind = this.#dueAt <= nowMs;
+    this.#work.step();
+    // Sending less makes up time only if it is the sending that takes it.
+    const isQuick = this.#clock.now() - this.#lastEndedAt < 1000 / tickRate / 2;
+    const skips = isBehind && isQuick && ++this.#unsentTicks < MAX_UNSENT_TICKS;
     this.#sendCredit += sendRate;
-    const send = this.#sendCredit >= tickRate && !isBehind;
-    if (send) {
+    const withData = this.#sendCredit >= tickRate && !skips;
+    if (withData) {
       this.#sendCredit %= tickRate;
       this.#unsentTicks = 0;
     }
-    this.#step(send);
+    this.#work.send(withData);
+    this.#lastEndedAt = this.#clock.now();
     this.#counters.ticks++;
-    this.#counters.tickSeconds += (this.#clock.now() - nowMs) / 1000;
+    this.#counters.tickSeconds += (this.#lastEndedAt - nowMs) / 1000;
   }
 }

@@ -133,8 +133,7 @@ export class Handshake implements Reader {
       const user = usersByRoom.get(room.name) ?? firstUser;
       const seat = room.reserve({ user, params, plain: !hello });
       this.finish();
-      seat.session = this.#parts.openSession(connection, seat, hello);
-      room.admit(seat);
+      room.roster.admit(seat, () => this.#parts.openSession(connection, seat, hello));
       if (this.#earlyState) seat.own.receiveFields(this.#earlyState);
     };
     return this.#parts.matchmaker.place({

@@ -1,0 +1,42 @@
+import type { Clock, RaskError } from "@rask/connection";
+import type { Audience, EncodedEvent, Fields } from "@rask/replication/internal-server";
+import type { Reporter } from "../reporter.ts";
+import type { Settings } from "../settings.ts";
+import type { Counters } from "../stats.ts";
+import type { LastListeners } from "./last-listeners.ts";
+import type { StateRoom } from "./own-state.ts";
+import type { RelayMeter } from "./relay-budget.ts";
+import type { Player, Room } from "./room.ts";
+
+/** What all rooms and seats of a server share. */
+export interface RoomParts {
+  readonly settings: Settings;
+  readonly clock: Clock;
+  readonly reporter: Reporter;
+  readonly counters: Counters;
+  readonly relayMeter: RelayMeter;
+  readonly lastListeners: LastListeners;
+}
+
+/** What a seat and its session may use of their room. */
+export interface SeatRoom<Seat> extends StateRoom {
+  readonly name: string;
+  readonly tick: number;
+  readonly face: Room;
+  readonly audience: Audience;
+  readonly seats: ReadonlyMap<number, Seat>;
+  readonly notices: { emit(name: "away" | "back", player: Player): void };
+  readonly events: { emit(name: string, event: Fields, player: Player): void };
+  readonly roster: {
+    evict(seats: readonly Seat[], error: RaskError): void;
+    remove(seat: Seat, error: RaskError): void;
+  };
+  encode(name: string, event: unknown): EncodedEvent;
+}
+
+/** What the handshake has learnt of a new player. */
+export interface Occupant {
+  readonly user: unknown;
+  readonly params: Fields;
+  readonly plain: boolean;
+}

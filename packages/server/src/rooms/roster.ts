@@ -1,0 +1,79 @@
+import type { RaskError } from "@rask/connection";
+import { guarded } from "@rask/connection/internal-server";
+import type { World } from "@rask/replication/internal-server";
+import type { Logger } from "../logger.ts";
+import type { FrameSender } from "./frame-sender.ts";
+import type { RoomListeners } from "./room-listeners.ts";
+import type { Player } from "./room.ts";
+import type { Seat } from "./seat.ts";
+import type { Session } from "./session.ts";
+
+interface RosterRoom {
+  readonly name: string;
+  readonly tick: number;
+  readonly ending: RaskError | undefined;
+  readonly world: World;
+  readonly notices: RoomListeners;
+  readonly frames: FrameSender;
+  readonly report: (error: unknown) => void;
+  changed(): void;
+  close(): void;
+}
+
+/** Who is in a room. Each player whose `join` was told gets one `leave`, and no other does. */
+export class Roster {
+  readonly seats: Map<number, Seat> = new Map();
+  /** The same, as game code holds them. */
+  readonly players: Map<number, Player> = new Map();
+  readonly #room: RosterRoom;
+  readonly #logger: Logger;
+
+  constructor(room: RosterRoom, logger: Logger) {
+    this.#room = room;
+    this.#logger = logger;
+  }
+
+  /** Game code may hold a player behind a proxy, which hands on its properties' descriptors. */
+  seatOf(player: Player): Seat | undefined {
+    const seat = this.seats.get(player.id);
+    return seat?.stats === Object.getOwnPropertyDescriptor(player, "stats")?.value
+      ? seat
+      : undefined;
+  }
+
+  admit(seat: Seat, openSession: () => Session): void {
+    const room = this.#room;
+    if (!seat.connect(openSession)) return;
+    this.#logger.debug({ room: room.name, player: seat.id }, "A player joined.");
+    if (room.ending) return seat.vacate(room.ending);
+    this.seats.set(seat.id, seat);
+    this.players.set(seat.id, seat.face);
+    room.changed();
+    room.notices.emit("join", seat.face);
+  }
+
+  remove({ id, face }: Seat, { code }: RaskError): void {
+    const room = this.#room;
+    if (!this.seats.delete(id)) return room.world.dismiss(id);
+    this.players.delete(id);
+    room.notices.leave([face, code], () => {
+      this.#logger.debug({ room: room.name, player: id, code }, "A player left.");
+      room.world.dismiss(id);
+      if (this.seats.size === 0) room.close();
+      else room.changed();
+    });
+  }
+
+  /**
+   * The server's own decision, so the players still get what game code did up to now, before any
+   * `leave` listener changes it. One that is turned away by a `join` listener gets nothing.
+   */
+  evict(seats: readonly Seat[], error: RaskError): void {
+    const { frames, notices, tick, report } = this.#room;
+    frames.whenSent(() => {
+      const admitted = seats.filter((seat) => seat.hasHadFrame || !notices.isJoining(seat.face));
+      guarded(report, () => frames.sendLast(admitted, tick, error));
+      for (const seat of seats) seat.vacate(error);
+    });
+  }
+}
