@@ -61,7 +61,7 @@ test("game code is handed objects with only their public members, the same ones 
         "resourceJson loaded load on onEvent setState send sendInput interpolated predict close",
     ),
     seat: ["away"],
-    state: words("id owner x"),
+    state: words("id owner x Symbol(nodejs.util.inspect.custom)"),
   });
 });
 

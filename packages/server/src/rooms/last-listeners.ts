@@ -29,7 +29,7 @@ export class LastListeners {
   }
 
   /** Throws or rejects as the listener does. */
-  run(room: Room, player: Player | undefined, listener: () => unknown): Promise<unknown> | void {
+  run(room: Room, player: Player | undefined, listener: () => unknown): unknown {
     const call = { room, playerId: player?.id, closesServer: false };
     const end = (): void => {
       this.#running.delete(call);
