@@ -26,7 +26,7 @@ export default [
     { ...libraries, "rask-resource-worker": "packages/server/src/resources/folder/worker.ts" },
     {
       ...shared,
-      dts: {
+      dts: !process.env.RASK_SKIP_TYPES && {
         entry: libraries,
         compilerOptions: { types: ["node"], lib: ["ES2023", "DOM", "DOM.Iterable"] },
       },

@@ -35,6 +35,8 @@ jobs:
     permissions:
       contents: write
       pull-requests: write
+      # For npm's trusted publishing, which knows this workflow by its file's name.
+      id-token: write
     steps:
       - uses: actions/checkout@v4
         with:
@@ -42,7 +44,8 @@ jobs:
       - uses: pnpm/action-setup@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          # pnpm 10 publishes through npm, which must be 11.5.1 or later, as it is with Node 24.
+          node-version: 24
       - run: pnpm install --frozen-lockfile
       - uses: changesets/action@v1
         with:
@@ -52,4 +55,3 @@ jobs:
           commit: Release the pending changes
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}

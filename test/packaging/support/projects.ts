@@ -25,7 +25,7 @@ export async function writeFiles(folder, files) {
 }
 
 /** Installs with npm into an empty folder. No `@rask` package can come from a registry. */
-export async function install(folder, packages) {
+export async function install(folder, packages, npm = ["npm"]) {
   const emptyRegistry = createServer((_, response) => response.writeHead(404).end());
   await once(emptyRegistry.listen(0, "127.0.0.1"), "listening");
   const flags = [
@@ -34,7 +34,7 @@ export async function install(folder, packages) {
   ];
   await writeFiles(folder, { "package.json": '{ "private": true, "type": "module" }' });
   try {
-    await run(folder, ["npm", "install", ...flags, ...packages], { timeoutMs: 900_000 });
+    await run(folder, [...npm, "install", ...flags, ...packages], { timeoutMs: 900_000 });
   } finally {
     emptyRegistry.close();
   }
