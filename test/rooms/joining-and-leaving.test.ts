@@ -235,3 +235,14 @@ test("a seat whose detector throws as its connection drops is not kept", async (
   await advance(2000);
   expect([log.slice(2), bob.client.status]).toEqual([["leave"], "closed"]);
 });
+
+test("when a part throws in a tick, the game gets the exception and the client does not", async () => {
+  const { join, advance, broken, log, errors } = await withParts();
+  const heard = [];
+  const { room } = await join({ listen: hearing(heard) });
+  room.spawn("coin");
+  broken.part = "enqueueData";
+  await advance(500);
+  expect([log, errors]).toEqual([["join", "leave", "close"], [new Error("enqueueData")]]);
+  expect(heard.at(-1)).toMatch(/^SERVER_ERROR: (?!.*enqueueData)/);
+});
