@@ -22,10 +22,11 @@ const ALLOWED = {
     sessions: ["net", "state", "resources"],
   },
   server: {
-    net: [],
+    meter: [],
+    net: ["meter"],
     directory: [],
     resources: [],
-    rooms: ["directory"],
+    rooms: ["directory", "meter"],
     sessions: ["net", "rooms", "resources"],
   },
 };

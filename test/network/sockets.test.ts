@@ -74,7 +74,7 @@ test.for(["plain", "native"])(
 
 test("a client that stops reading is closed when its socket holds maxBacklogBytes", async (context) => {
   const { url, server } = await serve(context, { game, limits: { maxBacklogBytes: 20_000 } });
-  const { id, hash } = server.resources.set("big.bin", new Uint8Array(24_000_000));
+  const { id, hash } = server.resources.set("big.bin", randomBytes(24_000_000));
   const { socket } = await rawClient(context, url);
   socket.pause();
   socket.send(packed(CREDIT, 2 ** 40));

@@ -11,7 +11,7 @@ export interface FolderLimits {
 
 export type ResourceLimits = FormatLimits & Partial<FolderLimits>;
 
-/** Past a limit, that connection alone is refused or closed, with a message that names the limit. */
+/** Past a limit, that client alone is slowed, or is refused with a message that names the limit. */
 export interface Limits extends Partial<ResourceLimits> {
   /** A message from a client, and an event in either direction. Default 64 KiB. */
   maxMessageBytes: number;
@@ -19,6 +19,18 @@ export interface Limits extends Partial<ResourceLimits> {
   messagesPerSecond: number;
   /** What a client may send at once, as after a stall. Default 3,000. */
   messageBurst: number;
+  /** Of a client's messages other than packets, besides what it needs to ask for each resource. Default 64 KiB. */
+  controlBytesPerSecond: number;
+  /** From one player. An event that its handlers send counts a tenth for each listener. Default 3,000. */
+  eventsPerSecond: number;
+  /** Of one seat, with reloads. Default 2. */
+  resumesPerSecond: number;
+  /** Joins and reloads from one address, and as many listings. Default 200. */
+  handshakesPerSecond: number;
+  /** Resources to one address. Default 128 MiB. */
+  downloadBytesPerSecond: number;
+  /** Resources to one client beyond two copies of all. Default 1 MiB. */
+  repeatBytesPerSecond: number;
   /**
    * Unsent data for one client, present or away, besides the resource under way. Default 1 MiB, or
    * four times `maxMessageBytes` if that is more.
@@ -32,8 +44,15 @@ export interface Limits extends Partial<ResourceLimits> {
   silenceMs: number;
   /** How long a seat is kept for a player who is away. 0 turns resuming off. Default 30 s. */
   resumeMs: number;
-  /** Default 10,000. */
+  /** Players, with those who are away. Default 10,000. */
   maxConnections: number;
+  /** Players of one address, with those who are away. Default half of `maxConnections`, and at least 2,000. */
+  maxSeatsPerAddress: number;
+  /**
+   * Seats that are kept for one address, besides one for each of its players who are present. Past
+   * it, a new seat takes the place of one. Default 50, and at most half of `maxConnections`.
+   */
+  maxKeptSeatsPerAddress: number;
   /** Default 256. */
   maxHandshakesPerAddress: number;
   /** In one room. Default 65,535. */
@@ -60,12 +79,20 @@ const RANGES: Record<OwnLimit, [initial: Default, min: number, max?: number]> = 
   maxMessageBytes: [64 * 1024, 1100],
   messagesPerSecond: [300, 5],
   messageBurst: [3000, 10],
+  controlBytesPerSecond: [64 * 1024, 1100],
+  eventsPerSecond: [3000, 10],
+  resumesPerSecond: [2, 1],
+  handshakesPerSecond: [200, 1],
+  downloadBytesPerSecond: [128 * 1024 * 1024, 4096],
+  repeatBytesPerSecond: [1024 * 1024, 4096],
   maxBacklogBytes: [({ maxMessageBytes }) => Math.max(1024 * 1024, 4 * maxMessageBytes), 1100],
   maxSendBytesPerSecond: [256 * 1024, 256],
   handshakeMs: [5000, 1],
   silenceMs: [15_000, 1],
   resumeMs: [30_000, 0],
   maxConnections: [10_000, 1],
+  maxSeatsPerAddress: [({ maxConnections }) => Math.max(2000, Math.ceil(maxConnections / 2)), 1],
+  maxKeptSeatsPerAddress: [({ maxConnections }) => Math.min(50, Math.ceil(maxConnections / 2)), 1],
   maxHandshakesPerAddress: [256, 1],
   maxEntities: [65_535, 0],
   maxRoomNameLength: [64, 1],

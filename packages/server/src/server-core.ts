@@ -11,6 +11,7 @@ import {
 } from "@rask/protocol-codec";
 import { memoryDirectory } from "./directory/memory-directory.ts";
 import type { RoomDirectory } from "./directory/room-directory.ts";
+import { Meter } from "./meter/meter.ts";
 import { FrameWriter } from "./net/frame-writer.ts";
 import type { ServerOptions } from "./options.ts";
 import { Reporter } from "./reporter.ts";
@@ -18,7 +19,6 @@ import { ResourceShelf } from "./resources/resource-store.ts";
 import { LastListeners } from "./rooms/last-listeners.ts";
 import { Matchmaker } from "./rooms/matchmaker.ts";
 import { OpenRooms } from "./rooms/open-rooms.ts";
-import { RelayMeter } from "./rooms/relay-budget.ts";
 import { Gateway } from "./sessions/gateway.ts";
 import { NativeSession } from "./sessions/native-session.ts";
 import { PlainMessages } from "./sessions/plain-messages.ts";
@@ -54,7 +54,7 @@ export class ServerCore {
     const { shutdownMs } = settings.limits;
     const lastListeners = (this.lastListeners = new LastListeners(clock, reporter, shutdownMs));
     const rooms = (this.rooms = new OpenRooms({
-      room: { settings, clock, reporter, counters, relayMeter: new RelayMeter(), lastListeners },
+      room: { settings, clock, reporter, counters, lastListeners },
       directory,
       onRoom: options.onRoom,
       afterTick: this.frames.flush,
@@ -72,8 +72,9 @@ export class ServerCore {
     const { datagrams } = options;
     const native = { settings, clock, wire, counters, resources, createDetector, datagrams };
     const plain = { settings, clock, resources, messages: new PlainMessages(codec) };
+    const meter = new Meter({ limits: settings.limits, clock, logger: reporter.logger, resources });
     this.gateway = new Gateway(
-      { limits: settings.limits, clock, wire, counters, reporter },
+      { limits: settings.limits, clock, wire, counters, reporter, meter },
       {
         settings,
         clock,

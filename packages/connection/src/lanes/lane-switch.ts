@@ -12,6 +12,8 @@ export interface LaneOptions {
   readonly transport: DatagramTransport | undefined;
   /** This is the client's end. */
   readonly opens: boolean;
+  /** Whether the server grants an attempt. */
+  mayOpen?(nowMs: number): boolean;
   readonly stats: { bytesSent: number };
   readonly socket: { send(message: Extension): void };
   /** Bytes came over the datagram lane. They go the same way as the WebSocket's. */
@@ -32,8 +34,6 @@ const TRIAL_MS = 3000;
 const KEEPALIVE_MS = 5000;
 const FIRST_RETRY_MS = 1000;
 const MAX_RETRY_MS = 30_000;
-/** An attempt costs the server native objects, so it grants few. */
-const MIN_OPEN_GAP_MS = 500;
 const MAX_SIGNALS = 64;
 
 /**
@@ -87,7 +87,7 @@ export class LaneSwitch {
     if (step === OPEN && !this.#options.opens) {
       this.close();
       this.#attempt = attempt;
-      if (this.#options.transport && nowMs - this.#openedAt >= MIN_OPEN_GAP_MS) this.#open(nowMs);
+      if (this.#options.transport && this.#options.mayOpen?.(nowMs)) this.#open(nowMs);
       else this.#signal(CLOSE);
     } else if (attempt === this.#attempt && step === CLOSE) {
       this.close();

@@ -1,12 +1,9 @@
 import { type Clock, RaskError } from "@rask/connection";
-import {
-  closeCodeOf,
-  closeReasonOf,
-  TokenBucket,
-  type Wire,
-} from "@rask/connection/internal-server";
+import { closeCodeOf, closeReasonOf, isTracked, type Wire } from "@rask/connection/internal-server";
 import type { Message } from "@rask/protocol-codec";
 import { backlogFull, type Limits } from "../limits.ts";
+import type { ConnectionMeter } from "../meter/connection-meter.ts";
+import type { Meter } from "../meter/meter.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Counters } from "../stats.ts";
 import type { Socket, SocketListener } from "./socket.ts";
@@ -17,6 +14,7 @@ export interface ConnectionParts {
   readonly wire: Wire;
   readonly counters: Counters;
   readonly reporter: Reporter;
+  readonly meter: Meter;
 }
 
 /** Who reads a connection: first its handshake, then its session. */
@@ -25,41 +23,30 @@ export interface Reader {
   receive(message: Message, onLane: boolean, nowMs: number): void;
   /** Whether the message only answers the server's traffic. */
   isAnswer?(message: Message): boolean;
-  pong?(nowMs: number): void;
+  pong?(data: Uint8Array, nowMs: number): void;
   ended(error: RaskError): void;
 }
 
 /** All that a client learns of a fault. */
 const FAULT = "The server failed. Its log has more.";
-/** A client cannot save up more free answers than a long stall leaves it owing. */
-const MAX_FREE_ANSWERS = 4096;
 
 /** One client's socket. It decodes and meters all that comes in, and ends exactly once. */
 export class Connection implements SocketListener {
   readonly socket: Socket;
+  readonly meter: ConnectionMeter;
   reader: Reader | undefined;
   isOpen: boolean = true;
   readonly #parts: ConnectionParts;
   readonly #address: string;
-  readonly #rate: TokenBucket;
   readonly #all: Set<Connection>;
-  #freeAnswers: number = 0;
-  #mostFreeAnswers: number = 0;
 
   constructor(parts: ConnectionParts, socket: Socket, address: string, all: Set<Connection>) {
-    const { messagesPerSecond, messageBurst } = parts.limits;
     this.socket = socket;
+    this.meter = parts.meter.connect(address);
     this.#parts = parts;
     this.#address = address;
-    this.#rate = new TokenBucket(messagesPerSecond, messageBurst, parts.clock.now());
     this.#all = all.add(this);
     socket.listen(this);
-  }
-
-  /** The server has sent things that the client must answer, of which `atOnce` may be under way. */
-  expectAnswers(count: number, atOnce: number = 0): void {
-    this.#mostFreeAnswers = Math.max(this.#mostFreeAnswers, MAX_FREE_ANSWERS + atOnce);
-    this.#freeAnswers = Math.min(this.#mostFreeAnswers, this.#freeAnswers + count);
   }
 
   message(bytes: Uint8Array, onLane: boolean = false): void {
@@ -69,7 +56,10 @@ export class Connection implements SocketListener {
     counters.bytesReceived += bytes.length;
     try {
       const message = wire.decode(bytes);
-      if (!this.#admit(this.reader?.isAnswer?.(message) ?? false, nowMs)) return;
+      this.meter.message(this.reader?.isAnswer?.(message) ?? false, nowMs);
+      if (message.opcode === 255 && !isTracked(message.extOpcode)) {
+        this.meter.control(message.payload.length, nowMs);
+      }
       if (message.opcode === 10 || message.opcode === 11) {
         throw new RaskError("BAD_MESSAGE", `Only a server may send opcode ${message.opcode}.`);
       }
@@ -79,9 +69,15 @@ export class Connection implements SocketListener {
     }
   }
 
-  control(isPong: boolean): void {
+  control(pong: Uint8Array | undefined): void {
+    if (!this.isOpen) return;
     const nowMs = this.#parts.clock.now();
-    if (this.isOpen && this.#admit(isPong, nowMs) && isPong) this.reader?.pong?.(nowMs);
+    try {
+      this.meter.message(!!pong, nowMs);
+      if (pong) this.reader?.pong?.(pong, nowMs);
+    } catch (error) {
+      this.abort(error);
+    }
   }
 
   /** Throws if the client does not read. `exemptBytes` are those of a resource under way. */
@@ -89,6 +85,17 @@ export class Connection implements SocketListener {
     if (this.socket.bufferedBytes - exemptBytes > this.#parts.limits.maxBacklogBytes) {
       throw backlogFull(this.#parts.limits);
     }
+  }
+
+  /** For work in a turn of its own, where an exception would end the process. */
+  guarded(work: () => void): () => void {
+    return () => {
+      try {
+        if (this.isOpen) work();
+      } catch (error) {
+        this.abort(error);
+      }
+    };
   }
 
   /** Closes after an exception. Any but a `RaskError` is the server's own fault. */
@@ -118,17 +125,8 @@ export class Connection implements SocketListener {
     if (!this.isOpen) return;
     this.isOpen = false;
     this.#all.delete(this);
+    this.meter.close();
     this.reader?.ended(error);
     this.reader = undefined;
-  }
-
-  #admit(isAnswer: boolean, nowMs: number): boolean {
-    if (isAnswer && this.#freeAnswers > 0) {
-      this.#freeAnswers--;
-    } else if (!this.#rate.take(nowMs)) {
-      const limit = `messagesPerSecond (${this.#parts.limits.messagesPerSecond})`;
-      this.fail(new RaskError("RATE_LIMITED", `The client sent more than ${limit}.`));
-    }
-    return this.isOpen;
   }
 }

@@ -17,13 +17,13 @@ export interface Socket {
 export interface SocketFrames {
   /** Sends a part of an encoded message. Only pings may go between the parts. */
   sendPart(bytes: Uint8Array, last: boolean, done: () => void): void;
-  ping(): void;
+  ping(data: Uint8Array): void;
 }
 
 export interface SocketListener {
   message(bytes: Uint8Array): void;
-  /** A ping or a pong came. */
-  control(isPong: boolean): void;
+  /** A ping came, or a pong with these bytes. */
+  control(pong: Uint8Array | undefined): void;
   /** The peer broke the rules of WebSocket or sent text. */
   fail(error: RaskError): void;
   closed(error: RaskError): void;

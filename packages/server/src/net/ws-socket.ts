@@ -36,8 +36,8 @@ export class WsSocket implements Socket, SocketFrames {
       if (isBinary) listener.message(data as Buffer);
       else listener.fail(notBinary());
     });
-    webSocket.on("ping", () => listener.control(false));
-    webSocket.on("pong", () => listener.control(true));
+    webSocket.on("ping", () => listener.control(undefined));
+    webSocket.on("pong", (data) => listener.control(data));
     webSocket.on("error", ({ code }: NodeJS.ErrnoException) => {
       if (!code?.startsWith("WS_ERR")) return;
       listener.fail(frameError(/^WS_ERR_UNSUPPORTED_\w+_LENGTH$/.test(code), this.#parts.limits));
@@ -58,8 +58,8 @@ export class WsSocket implements Socket, SocketFrames {
     this.#webSocket.send(bytes, { binary: true, fin: last }, later(done));
   }
 
-  ping(): void {
-    if (this.#webSocket.readyState === WebSocket.OPEN) this.#webSocket.ping();
+  ping(data: Uint8Array): void {
+    if (this.#webSocket.readyState === WebSocket.OPEN) this.#webSocket.ping(data);
   }
 
   close(code: number, reason: string): void {

@@ -31,6 +31,8 @@ export class ResourceShelf implements ResourceStore {
   readonly compressor = new Compressor();
   /** The folder has files of kinds that are not served, which may be why a client misses one. */
   skipsFiles = false;
+  /** Of all resources together. */
+  bytes = 0;
   readonly #limits: FormatLimits;
   readonly #byName = new Map<string, Resource>();
   readonly #byId = new Map<number, Offer>();
@@ -111,12 +113,14 @@ export class ResourceShelf implements ResourceStore {
   /** Listeners run once every change is in, so that they never see half of an export. */
   commit({ removed, added }: Changes): void {
     for (const { name, id } of removed) {
+      this.bytes -= this.byId(id)?.data.length ?? 0;
       this.#byName.delete(name);
       this.#byId.delete(id);
       this.log.add(id);
     }
     for (const offer of added.sort(byDependency)) {
-      const { name, id } = offer.resource;
+      const { name, id, data } = offer.resource;
+      this.bytes += data.length - (this.byId(id)?.data.length ?? 0);
       this.#byName.set(name, offer.resource);
       this.#byId.set(id, offer);
       this.log.add(id);

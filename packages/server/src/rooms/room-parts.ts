@@ -1,11 +1,11 @@
 import type { Clock, RaskError } from "@rask/connection";
 import type { Audience, EncodedEvent, Fields } from "@rask/replication/internal-server";
+import type { SeatMeter } from "../meter/seat-meter.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Settings } from "../settings.ts";
 import type { Counters } from "../stats.ts";
 import type { LastListeners } from "./last-listeners.ts";
 import type { StateRoom } from "./own-state.ts";
-import type { RelayMeter } from "./relay-budget.ts";
 import type { Player, Room } from "./room.ts";
 
 /** What all rooms and seats of a server share. */
@@ -14,7 +14,6 @@ export interface RoomParts {
   readonly clock: Clock;
   readonly reporter: Reporter;
   readonly counters: Counters;
-  readonly relayMeter: RelayMeter;
   readonly lastListeners: LastListeners;
 }
 
@@ -39,4 +38,5 @@ export interface Occupant {
   readonly user: unknown;
   readonly params: Fields;
   readonly plain: boolean;
+  readonly meter: SeatMeter;
 }

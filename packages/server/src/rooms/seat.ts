@@ -17,9 +17,9 @@ import {
   type PeerView,
 } from "@rask/replication/internal-server";
 import { backlogFull } from "../limits.ts";
+import type { SeatMeter } from "../meter/seat-meter.ts";
 import { OwnState } from "./own-state.ts";
 import { PLAYER_MEMBERS } from "./public-members.ts";
-import { RelayBudget } from "./relay-budget.ts";
 import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
 import type { Player } from "./room.ts";
 import { SeatKey } from "./seat-key.ts";
@@ -41,7 +41,7 @@ export class Seat implements Player {
   readonly own: OwnState;
   readonly sender: EventSender;
   readonly receiver: EventReceiver;
-  readonly relayBudget: RelayBudget;
+  readonly meter: SeatMeter;
   readonly key: SeatKey = new SeatKey();
   inputs: InputBuffer | undefined;
   view: PeerView;
@@ -53,7 +53,7 @@ export class Seat implements Player {
   /** Why the seat must end at the next flush. */
   #fault: RaskError | undefined;
 
-  constructor(parts: RoomParts, room: SeatRoom<Seat>, { user, params, plain }: Occupant) {
+  constructor(parts: RoomParts, room: SeatRoom<Seat>, { user, params, plain, meter }: Occupant) {
     const { limits } = parts.settings;
     this.id = room.world.newId();
     this.user = user;
@@ -65,8 +65,9 @@ export class Seat implements Player {
     this.own = new OwnState(room, this.face);
     this.sender = new EventSender(limits.maxBacklogBytes);
     this.receiver = new EventReceiver(limits.maxMessageBytes);
-    this.relayBudget = new RelayBudget(limits, parts.clock.now());
+    this.meter = meter;
     this.view = this.#startView();
+    meter.open((error) => this.vacate(error));
   }
 
   get state(): PlayerState | undefined {
@@ -103,14 +104,14 @@ export class Seat implements Player {
   /** After an event is refused, no later one is taken, so that the player never sees a gap. */
   queue(event: EncodedEvent): void {
     if (this.plain || this.isGone || this.#fault) return;
-    const { clock, relayMeter, settings } = this.#parts;
+    const { clock, settings } = this.#parts;
     if (!this.sender.add(event, clock.now())) this.#fault = backlogFull(settings.limits);
-    relayMeter.count(this.relayBudget, event);
+    this.meter.hears(event);
   }
 
   /** Hands the player's events to game code. */
   speak(events: readonly DecodedEvent[]): void {
-    this.#parts.relayMeter.charge(this.relayBudget, () => {
+    this.meter.payFor(events.length, () => {
       for (const [name, event] of events) {
         if (!this.isGone) this.room.events.emit(name, event, this.face);
       }
@@ -139,6 +140,7 @@ export class Seat implements Player {
       this.own.restart();
     }
     if (!this.connect(openSession)) return;
+    this.meter.back();
     this.own.setAway(false);
     if (wasAway) this.room.notices.emit("back", this.face);
   }
@@ -168,7 +170,7 @@ export class Seat implements Player {
     if (this.plain || limits.resumeMs === 0 || !isResumable(error)) return this.vacate(error);
     if (this.isGone) return;
     this.#detach(error);
-    this.#keptUntil = clock.now() + limits.resumeMs;
+    this.#keptUntil = clock.now() + this.meter.away();
     this.own.setAway(true);
     this.room.notices.emit("away", this.face);
   }
@@ -183,6 +185,7 @@ export class Seat implements Player {
     if (this.isGone) return;
     const { counters } = this.#parts;
     this.isGone = true;
+    this.meter.close();
     this.#detach(error);
     this.room.audience.remove(this.view);
     counters.packetsArrived += this.stats.packetsArrived;

@@ -52,6 +52,7 @@ export class Handshake implements Reader {
   readonly #arrival: Arrival;
   readonly #endCount: () => void;
   #cancelTimeout: (() => void) | undefined;
+  #cancelWait: (() => void) | undefined;
   #greeted: boolean = false;
   #authenticating: boolean = false;
   /** A plain client cannot know when it is admitted, so its newest state is kept until then. */
@@ -105,6 +106,7 @@ export class Handshake implements Reader {
 
   finish(): void {
     this.#cancelTimeout?.();
+    this.#cancelWait?.();
     this.#endCount();
   }
 
@@ -114,6 +116,13 @@ export class Handshake implements Reader {
       .catch((error: unknown) => this.#connection.abort(error));
   }
 
+  /** Never ends if the connection does. */
+  #wait(waitMs: number): Promise<void> {
+    return new Promise(
+      (resolve) => (this.#cancelWait = this.#parts.clock.schedule(waitMs, resolve)),
+    );
+  }
+
   async #join(hello: Hello | undefined): Promise<Redirect | undefined> {
     const connection = this.#connection;
     const name = this.#roomName();
@@ -121,6 +130,9 @@ export class Handshake implements Reader {
     if (hello) this.#checkGame(hello);
     const params = this.#paramsOf(hello);
     const token = hello ? hello.token : this.#arrival.token;
+    connection.meter.checkSeats();
+    const waitMs = connection.meter.joinWaitMs();
+    if (waitMs > 0) await this.#wait(waitMs);
     const firstUser = await this.#authenticate(token, name);
 
     const usersByRoom = new Map<string, unknown>();
@@ -131,9 +143,12 @@ export class Handshake implements Reader {
       );
     const take = (room: LiveRoom): void => {
       const user = usersByRoom.get(room.name) ?? firstUser;
-      const seat = room.reserve({ user, params, plain: !hello });
+      const meter = connection.meter.newSeat();
+      const seat = room.reserve({ user, params, plain: !hello, meter });
       this.finish();
+      connection.meter.entered(room.world.records.size);
       room.roster.admit(seat, () => this.#parts.openSession(connection, seat, hello));
+      meter.replaceKeptSeat();
       if (this.#earlyState) seat.own.receiveFields(this.#earlyState);
     };
     return this.#parts.matchmaker.place({
@@ -148,11 +163,17 @@ export class Handshake implements Reader {
   /** The secret is the credential. A login token may have expired during the game. */
   async #resume(hello: Hello): Promise<Redirect | undefined> {
     this.#checkGame(hello);
+    const { meter } = this.#connection;
+    const restart = hello.purpose === TO_RESTART;
+    const known = this.#parts.matchmaker.roomHere(hello.room)?.seatOf(hello.secret);
+    const waitMs = meter.resumeWaitMs(known?.meter, restart);
+    if (waitMs > 0) await this.#wait(waitMs);
+
     const room = this.#parts.matchmaker.roomHere(hello.room);
     const seat = room?.seatOf(hello.secret);
     if (seat) {
-      const restart = hello.purpose === TO_RESTART;
       seat.key.turn(hello.secret, hello.attempt, restart);
+      if (restart) meter.entered(seat.room.world.records.size);
       this.finish();
       seat.resume(restart, () => this.#parts.openSession(this.#connection, seat, hello));
       return undefined;
@@ -166,13 +187,18 @@ export class Handshake implements Reader {
 
   async #list(hello: Hello): Promise<undefined> {
     const match = parseMatch(hello.match);
+    const { meter, socket } = this.#connection;
+    const waitMs = meter.listingWaitMs();
+    if (waitMs > 0) await this.#wait(waitMs);
     await this.#authenticate(hello.token, undefined);
     const rooms = (await this.#parts.matchmaker.list(match)).map((room) => ({
       ...room,
       locked: +room.locked,
       metadata: JSON.stringify(room.metadata),
     }));
-    this.#connection.socket.send(this.#parts.wire.pack(ROOMS, rooms));
+    const listing = this.#parts.wire.pack(ROOMS, rooms);
+    meter.listed(listing.payload.length);
+    socket.send(listing);
     this.#connection.fail(new RaskError("CLOSED", "The list is complete."));
   }
 

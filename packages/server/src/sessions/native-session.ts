@@ -76,6 +76,7 @@ export class NativeSession implements Session, Reader {
       stats,
       transport: hello.knows.includes(LANE.extOpcode) ? parts.datagrams : undefined,
       opens: false,
+      mayOpen: (nowMs) => seat.meter.mayOpenLane(nowMs),
       socket: connection.socket,
       receive: (datagram) => connection.message(datagram, true),
     });
@@ -136,7 +137,7 @@ export class NativeSession implements Session, Reader {
     const { extOpcode, payload } = message;
     if (isTracked(extOpcode)) {
       // A packet that is not read is never acknowledged, so its client sends the content again.
-      if (!this.#link.isAcknowledgement(message) && this.#seat.relayBudget.isSpent(nowMs)) return;
+      if (!this.#link.isEmpty(message) && this.#seat.meter.isSlowed(nowMs)) return;
       const contents = this.#link.receive(message, onLane, nowMs);
       if (contents) this.#deliver(contents[0], contents[1]);
     } else if (extOpcode === LANE.extOpcode) {
@@ -186,6 +187,7 @@ export class NativeSession implements Session, Reader {
 
   #deliver(uplink: Uplink | undefined, fragments: readonly Fragment[]): void {
     const seat = this.#seat;
+    seat.meter.read(fragments.length + (uplink?.inputs.length ?? 0));
     const events = fragments.length > 0 ? this.#eventsOf(fragments) : undefined;
     if (uplink) {
       for (const input of uplink.inputs) seat.inputs!.add(input);
@@ -206,7 +208,7 @@ export class NativeSession implements Session, Reader {
 
   #send(packet: Extension): void {
     // On trial, the answer comes on both lanes.
-    this.#connection.expectAnswers(2);
+    this.#connection.meter.expectAnswers(2);
     const datagramBytes = this.#lanes.send(packet);
     this.#parts.counters.bytesSent += datagramBytes;
   }

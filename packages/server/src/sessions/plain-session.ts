@@ -9,13 +9,11 @@ import { type Resource, TYPES } from "../resources/resource.ts";
 import type { Seat } from "../rooms/seat.ts";
 import type { Session } from "../rooms/session.ts";
 import type { Settings } from "../settings.ts";
+import { PingWindow } from "./ping-window.ts";
 import type { PlainMessages } from "./plain-messages.ts";
 
 const PUSHED_TYPES: readonly number[] = [TYPES.texture, TYPES.character, TYPES.sound];
-/**
- * A ping follows so many bytes, so a client on a slow link shows life during a long download. One
- * after each small resource would be too many: `ws` hangs up on 60 that arrive together.
- */
+/** Pings go between the parts, so a client on a slow link shows life during a long download. */
 const PART_BYTES = 16 * 1024;
 const PING_MS = 2000;
 
@@ -42,8 +40,14 @@ export class PlainSession implements Session, Reader {
   readonly #seat: Seat;
   readonly #unsent: Map<number, Resource> = new Map();
   readonly #stopListening: () => void;
+  readonly #window: PingWindow = new PingWindow((data) => {
+    this.#connection.meter.expectAnswers(1);
+    this.#connection.socket.frames!.ping(data);
+  });
   #pushing: boolean = false;
-  #bytesSincePing: number = 0;
+  /** Goes on with the download, which waits for a pong or for `#heldUntil`. */
+  #waiting: (() => void) | undefined;
+  #heldUntil: number = -Infinity;
   #shown: EntityRecord | undefined;
   #shownFrame: number = 0;
   #heardAt: number;
@@ -57,7 +61,10 @@ export class PlainSession implements Session, Reader {
     this.#heardAt = this.#pingedAt = parts.clock.now();
     connection.reader = this;
     for (const resource of parts.resources) this.#resourceChanged(resource, false);
-    this.#stopListening = parts.resources.onChange((...change) => this.#resourceChanged(...change));
+    this.#stopListening = parts.resources.onChange((resource, removed) => {
+      connection.meter.downloads.offered(removed ? 0 : resource.data.length);
+      this.#resourceChanged(resource, removed);
+    });
   }
 
   flush(nowMs: number, withData: boolean): void {
@@ -68,10 +75,11 @@ export class PlainSession implements Session, Reader {
     if (nowMs - this.#pingedAt >= Math.min(PING_MS, silenceMs / 4)) {
       this.#pingedAt = nowMs;
       this.#pings++;
-      this.#ping();
+      this.#window.ping(nowMs);
       // The view only decides what this client may see. Nothing is sent from its queue.
       this.#seat.view.sweep();
     }
+    this.#waiting?.();
     this.#connection.checkBacklog(this.#pushing ? PART_BYTES : 0);
     if (withData && !this.#pushing && this.#connection.socket.bufferedBytes === 0)
       this.#showOther();
@@ -93,9 +101,11 @@ export class PlainSession implements Session, Reader {
     this.#seat.own.receiveFields(plainStateOf(message));
   }
 
-  pong(nowMs: number): void {
+  pong(data: Uint8Array, nowMs: number): void {
     this.#heardAt = nowMs;
     this.#pings = 0;
+    this.#window.pong(data, nowMs);
+    this.#waiting?.();
   }
 
   ended(error: RaskError): void {
@@ -125,16 +135,13 @@ export class PlainSession implements Session, Reader {
     const end = offset + PART_BYTES;
     const last = end >= message.length;
     const part = message.subarray(offset, end);
-    this.#connection.socket.frames!.sendPart(part, last, () => {
-      if ((this.#bytesSincePing += part.length) >= PART_BYTES) this.#ping();
-      if (last) this.#pushNext();
-      else this.#pushFrom(message, end);
-    });
-  }
-
-  #ping(): void {
-    this.#bytesSincePing = 0;
-    this.#connection.expectAnswers(1, this.#parts.resources.size);
-    this.#connection.socket.frames!.ping();
+    const nowMs = this.#parts.clock.now();
+    const mayGo = nowMs >= this.#heldUntil && this.#window.admit(part.length, nowMs);
+    this.#waiting = mayGo ? undefined : () => this.#pushFrom(message, offset);
+    if (!mayGo) return;
+    const connection = this.#connection;
+    this.#heldUntil = nowMs + connection.meter.downloads.sent(part.length, false, nowMs);
+    const goOn = connection.guarded(() => (last ? this.#pushNext() : this.#pushFrom(message, end)));
+    connection.socket.frames!.sendPart(part, last, goOn);
   }
 }

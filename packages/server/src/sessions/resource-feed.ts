@@ -46,6 +46,8 @@ export class ResourceFeed {
   #credit: number = 0;
   #sentBytes: number = 0;
   #awaited: Promise<void> | undefined;
+  /** Set while the meter holds the next piece back. */
+  #cancelHold: (() => void) | undefined;
 
   constructor(parts: FeedParts, connection: Connection, hello: Payload<typeof HELLO>) {
     const { resources, wire } = parts;
@@ -57,16 +59,20 @@ export class ResourceFeed {
       this.#catalog = new CatalogFeed(resources, wire, hello.capabilities);
       this.grant(FIRST_CREDIT);
     } else {
-      this.#sendAlone(manifestOf(wire, resources, []));
+      const manifest = manifestOf(wire, resources, []);
+      this.#pace(manifest.payload.length, false);
+      this.#sendAlone(manifest);
     }
   }
 
   close(): void {
     this.#stopListening();
+    this.#cancelHold?.();
   }
 
   #changed(resource: Resource, removed: boolean): void {
-    const { id } = resource;
+    const { id, data } = resource;
+    this.#connection.meter.downloads.offered(removed ? 0 : data.length);
     // A client does not ask again for the same bytes, as when only a resource's type has changed.
     const hash = this.#wanted.get(id)?.source.hash;
     if (hash && !this.#sourceOf(id, hash)) this.#wanted.delete(id);
@@ -106,12 +112,13 @@ export class ResourceFeed {
 
   #pump(): void {
     const credit = this.#credit - this.#sentBytes;
-    if (credit <= 0 || this.bytesUnderWay > 0 || !this.#connection.isOpen) return;
+    if (credit <= 0 || this.bytesUnderWay > 0 || this.#cancelHold) return;
     const nowMs = this.#parts.clock.now();
     const allowed = Math.min(credit, this.#pieceSize.at(nowMs));
     if (this.#catalog?.hasNews) {
       const part = this.#catalog.next(allowed);
       this.#count(part.payload.length);
+      this.#pace(part.payload.length, this.#catalog.hasNews && allowed === credit);
       return this.#sendAlone(part);
     }
     for (const [id, download] of this.#wanted) {
@@ -125,6 +132,7 @@ export class ResourceFeed {
       const fields = { id, offset, length: all.length };
       const piece = this.#parts.wire.packBefore(deflated ? DEFLATED : PIECE, fields, bytes);
       this.#count(bytes.length);
+      this.#pace(bytes.length, download.offset < all.length && allowed === credit);
       return this.#sendAlone(piece);
     }
   }
@@ -137,31 +145,33 @@ export class ResourceFeed {
     if (compressing === this.#awaited) return;
     this.#awaited = compressing;
     this.#parts.clock.waitFor?.(compressing);
-    void compressing.then(this.#pumpLater);
+    void compressing.then(this.#connection.guarded(() => this.#pump()));
   }
 
   #count(bytes: number): void {
     this.#sentBytes += bytes;
     this.#pieceSize.sent(bytes);
-    // Small resources can all be under way at once, and each is answered.
-    this.#connection.expectAnswers(1, this.#parts.resources.size);
+    this.#connection.meter.expectAnswers(1);
+  }
+
+  #pace(bytes: number, isCutByCredit: boolean): void {
+    const { clock } = this.#parts;
+    const waitMs = this.#connection.meter.downloads.sent(bytes, isCutByCredit, clock.now());
+    if (waitMs === 0) return;
+    const release = this.#connection.guarded(() => {
+      this.#cancelHold = undefined;
+      this.#pump();
+    });
+    this.#cancelHold = clock.schedule(waitMs, release);
   }
 
   /** Nothing more is sent until this has left, so a client that does not read holds one piece. */
   #sendAlone(message: Extension): void {
     this.bytesUnderWay = message.payload.length;
-    this.#connection.socket.send(message, () => {
+    const left = this.#connection.guarded(() => {
       this.bytesUnderWay = 0;
-      this.#pumpLater();
-    });
-  }
-
-  /** In a turn of its own, an exception would end the process. */
-  readonly #pumpLater = (): void => {
-    try {
       this.#pump();
-    } catch (error) {
-      this.#connection.abort(error);
-    }
-  };
+    });
+    this.#connection.socket.send(message, left);
+  }
 }

@@ -1,0 +1,164 @@
+import type { RaskError } from "@rask/connection";
+import { backlogCostOf, TokenBucket } from "@rask/connection/internal-server";
+import type { AddressMeter, KeptSeat } from "./address-meter.ts";
+import { Allowance } from "./allowance.ts";
+import type { MeterParts } from "./meter-parts.ts";
+import {
+  BRIEF_MS,
+  BURST_SECONDS,
+  EVENT_COSTS,
+  LANE_ATTEMPTS_PER_SECOND,
+  overLimit,
+  RESUME_GRACE_MS,
+} from "./tariff.ts";
+
+/** What all seats of a server share. */
+export interface SeatLedger {
+  seats: number;
+  /** The work that is running on some player's account. */
+  bill: Bill | undefined;
+}
+
+interface Bill {
+  readonly payer: SeatMeter;
+  /** The most that it has queued for any one listener. */
+  mostBytes: number;
+}
+
+const LOG_GAP_MS = 10_000;
+
+/** What one player makes the server do. It outlives a connection, so a resume clears no debt. */
+export class SeatMeter {
+  readonly resumes: Allowance;
+  readonly #parts: MeterParts;
+  readonly #ledger: SeatLedger;
+  readonly #address: AddressMeter;
+  readonly #events: Allowance;
+  /**
+   * Bytes of reliable events for any one other player. Without it, a client within its own limits
+   * could fill the backlogs of all who hear its chat, and they would be the ones to be closed.
+   */
+  readonly #relay: TokenBucket;
+  readonly #laneAttempts: Allowance;
+  readonly #takenAt: number;
+  /** Set while the seat counts. */
+  #vacate: ((error: RaskError) => void) | undefined;
+  #isReplacement: boolean = false;
+  #kept: KeptSeat | undefined;
+  /** What the last bill that reached this player has queued for it. */
+  #heardBill: Bill | undefined;
+  #heardBytes: number = 0;
+  #loggedAt: number = -Infinity;
+
+  constructor(parts: MeterParts, ledger: SeatLedger, address: AddressMeter) {
+    const { limits, clock } = parts;
+    const nowMs = (this.#takenAt = clock.now());
+    this.#parts = parts;
+    this.#ledger = ledger;
+    this.#address = address;
+    this.resumes = new Allowance(limits.resumesPerSecond, BURST_SECONDS.resumes, nowMs);
+    this.#events = new Allowance(limits.eventsPerSecond, BURST_SECONDS.events, nowMs);
+    this.#laneAttempts = new Allowance(LANE_ATTEMPTS_PER_SECOND, 1, nowMs);
+    this.#relay = new TokenBucket(
+      limits.maxSendBytesPerSecond / 2,
+      limits.maxBacklogBytes / 2,
+      nowMs,
+    );
+    // Joining anew must not be a way to a full budget.
+    this.#relay.tokens /= 4;
+  }
+
+  /** The seat counts from now until `close`. */
+  open(vacate: (error: RaskError) => void): void {
+    this.#isReplacement = this.#address.keepsTooMany;
+    this.#vacate = vacate;
+    this.#ledger.seats++;
+    this.#address.seats++;
+  }
+
+  /** After its player is admitted, a seat takes the place of a kept one if its address has too many. */
+  replaceKeptSeat(): void {
+    if (this.#isReplacement && this.#vacate) this.#address.giveUpOneSeat(this.#parts.clock.now());
+  }
+
+  /** Returns how long the seat is kept. */
+  away(): number {
+    const { limits, clock } = this.#parts;
+    const awaySince = clock.now();
+    const playedMs = awaySince - this.#takenAt;
+    const giveUp = (): void =>
+      this.#vacate?.(overLimit("SEAT_GONE", "The address is at", limits, "maxKeptSeatsPerAddress"));
+    const isSurplus = playedMs < BRIEF_MS && this.#address.keepsTooMany;
+    this.back();
+    this.#address.kept.add((this.#kept = { playedMs, awaySince, giveUp }));
+    return isSurplus ? Math.min(limits.resumeMs, RESUME_GRACE_MS) : limits.resumeMs;
+  }
+
+  back(): void {
+    if (this.#kept) this.#address.kept.delete(this.#kept);
+    this.#kept = undefined;
+  }
+
+  close(): void {
+    if (!this.#vacate) return;
+    this.back();
+    this.#vacate = undefined;
+    this.#ledger.seats--;
+    this.#address.seats--;
+  }
+
+  /** While it is, the player's packets are left unread, and its client sends them again later. */
+  isSlowed(nowMs: number): boolean {
+    const isOverEvents = this.#events.fill(nowMs) < 0;
+    if (!isOverEvents && this.#relay.fill(nowMs) >= 0) return false;
+    if (nowMs - this.#loggedAt >= LOG_GAP_MS) {
+      const limit = isOverEvents ? "eventsPerSecond" : "maxSendBytesPerSecond";
+      const { address } = this.#address;
+      this.#loggedAt = nowMs;
+      this.#parts.logger.info({ code: "RATE_LIMITED", limit, address }, "Slowed a client.");
+    }
+    return true;
+  }
+
+  /** A packet with so many inputs and fragments was read. */
+  read(items: number): void {
+    this.#events.tokens -= items * EVENT_COSTS.item;
+  }
+
+  /**
+   * Charges this player for so many events, and for all that `work` queues before it returns. It
+   * can be called at any time, such as after an `await` or within another player's work.
+   */
+  payFor(events: number, work?: () => void): void {
+    const ledger = this.#ledger;
+    const outer = ledger.bill;
+    const nowMs = this.#parts.clock.now();
+    this.#events.spend(events * EVENT_COSTS.received, nowMs);
+    this.#relay.fill(nowMs);
+    ledger.bill = { payer: this, mostBytes: 0 };
+    try {
+      work?.();
+    } finally {
+      ledger.bill = outer;
+    }
+  }
+
+  /** An event was queued for this player. */
+  hears({ bytes, reliable }: { bytes: Uint8Array; reliable: boolean }): void {
+    const { bill } = this.#ledger;
+    if (!bill) return;
+    const { payer } = bill;
+    payer.#events.tokens -= EVENT_COSTS.queued;
+    // A full backlog drops an unreliable event, and the payer's own backlog harms no other.
+    if (!reliable || payer === this) return;
+    this.#heardBytes = (this.#heardBill === bill ? this.#heardBytes : 0) + backlogCostOf(bytes);
+    this.#heardBill = bill;
+    if (this.#heardBytes <= bill.mostBytes) return;
+    payer.#relay.tokens -= this.#heardBytes - bill.mostBytes;
+    bill.mostBytes = this.#heardBytes;
+  }
+
+  mayOpenLane(nowMs: number): boolean {
+    return this.#laneAttempts.take(nowMs);
+  }
+}
