@@ -1,5 +1,6 @@
 // What both ends share: the game's definition, and the rules that a client predicts.
 import { defineGame, field, type InputOf } from "@rask/replication";
+import { MAX_CHAT_BYTES, MAX_NAME_BYTES } from "./text.ts";
 
 export const WIDTH = 960;
 export const HEIGHT = 600;
@@ -29,8 +30,8 @@ export const COLORS = [
 const x = field.fixed({ min: 0, max: WIDTH, step: 0.25 });
 const y = field.fixed({ min: 0, max: HEIGHT, step: 0.25 });
 const axis = field.fixed({ min: -1, max: 1, step: 0.125 });
-const name = field.string({ maxBytes: 36 });
-const text = field.string({ maxBytes: 240 });
+const name = field.string({ maxBytes: MAX_NAME_BYTES });
+const text = field.string({ maxBytes: MAX_CHAT_BYTES });
 
 export const game = defineGame({
   params: { name },

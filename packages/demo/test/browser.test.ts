@@ -5,27 +5,28 @@ import { fileURLToPath } from "node:url";
 import { createRandom } from "@rask/netsim";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { requireSamples } from "../../../test/support/requirements.ts";
+import { join as joinGame } from "../../../test/support/real-game.ts";
 import { buildPage } from "../build.mjs";
-import { FACING_LEFT, WALKING, WIDTH } from "../src/game.ts";
+import { FACING_LEFT, game, HEIGHT, WALKING, WIDTH } from "../src/game.ts";
+import { gameOptions } from "../src/server/game-options.ts";
 import { startDemo } from "../src/server/start-demo.ts";
-import { foxIn, labelIn, pagesOn, playing, walk } from "./pages.ts";
+import { coversOf, foxIn, labelIn, pagesOn, playing, walk } from "./pages.ts";
 
 const assets = fileURLToPath(new URL("../assets", import.meta.url));
+const sounds = join(assets, "sounds");
 const built = mkdtempSync(join(tmpdir(), "rask-demo-"));
 beforeAll(() => buildPage(built));
 afterAll(() => rmSync(built, { recursive: true }));
 
-async function demo(context, resources = assets) {
+async function start(context, { resources = assets, port = 0 } = {}) {
   vi.spyOn(Math, "random").mockImplementation(createRandom(1));
-  const { address, close } = await startDemo({
-    page: built,
-    resources,
-    host: "127.0.0.1",
-    port: 0,
-  });
+  const { address, close } = await startDemo({ page: built, resources, host: "127.0.0.1", port });
   context.onTestFinished(close);
-  return pagesOn(context, `http://127.0.0.1:${address.port}/`);
+  return { port: address.port, url: `http://127.0.0.1:${address.port}/`, close };
 }
+
+const demo = async (context, resources) =>
+  pagesOn(context, (await start(context, { resources })).url);
 
 const figure = async (page, id) => Number(await page.textContent(`#${id}`));
 
@@ -61,6 +62,99 @@ test("two pages see each other move and chat, and a reload keeps the seat", asyn
   await ann.fill("#name", "Anna");
   await ann.keyboard.press("Enter");
   await expect.poll(() => bob.textContent("#scores")).toContain("Anna");
+});
+
+test("a page keeps its fox through hasty reloads, and its name through a restart", async (context) => {
+  // A busy machine may need longer for two reloads than the demo keeps a seat.
+  vi.spyOn(gameOptions, "limits", "get").mockReturnValue({ resumeMs: 60_000 });
+  const { url, port, close } = await start(context, { resources: sounds });
+  const page = await (await pagesOn(context, url))("");
+  const hasFocus = () => page.evaluate(() => document.activeElement.id);
+  await page.click("#toggle");
+  for (const id of ["delay", "ghost", "name", "message"]) {
+    for (const key of ["Escape", "Enter"]) {
+      await page.focus(`#${id}`);
+      await page.keyboard.press(key);
+      expect([id, key, await hasFocus()]).toEqual([id, key, ""]);
+    }
+  }
+  for (const [name, key] of Object.entries({ "Annabelle12👩‍🚀!": "Enter", Oops: "Escape" })) {
+    await page.fill("#name", name);
+    await page.keyboard.press(key);
+    await expect.poll(() => page.inputValue("#name")).toBe("Annabelle12👩‍🚀");
+  }
+  const name = await page.inputValue("#name");
+  const { id } = await foxIn(page, name);
+
+  await page.addInitScript(() => {
+    if (window.name === "stalled") window.WebSocket = class extends EventTarget {};
+  });
+  for (const mode of ["stalled", ""]) {
+    await page.evaluate((mode) => (window.name = mode), mode);
+    await page.reload();
+  }
+  await playing(page);
+  expect((await foxIn(page, name))?.id).toBe(id);
+
+  await close();
+  await page.click("#again");
+  await expect.poll(() => page.textContent("#status")).toContain("Waiting for the server");
+  await expect.poll(() => page.textContent("#lane")).toBe("Offline");
+  expect(await page.textContent("#round-trip")).toBe("–");
+  await Promise.all([page.waitForEvent("load"), start(context, { resources: sounds, port })]);
+  await playing(page);
+  expect(await foxIn(page, name)).toBeDefined();
+});
+
+test("on a phone in a full room, the own fox and its words stay in sight", async (context) => {
+  const onRoom = vi.spyOn(gameOptions, "onRoom");
+  const { url } = await start(context, { resources: sounds });
+  const open = await pagesOn(context, url);
+  const page = await open("name=Ann&room=r", { viewport: { width: 390, height: 720 } });
+  for (let count = 0; count < 7; count++) {
+    const other = await joinGame(context, url.replace("http", "ws"), { game, room: "r", load: [] });
+    for (const name in game.events) other.onEvent(name, () => {});
+    other.send("say", { text: "Has anybody seen the coin that was here by the pond?" });
+  }
+  const [[room]] = onRoom.mock.calls;
+  const ann = room.entities.fox.get((await foxIn(page, "Ann")).id);
+
+  for (const y of [HEIGHT, 0]) {
+    const words = [..."abcdefgh"].map((letter) => letter.repeat(4) + y);
+    room.teleport(Object.assign(ann, { x: 0, y }));
+    await expect.poll(async () => (await foxIn(page, "Ann")).y).toBe(y);
+    let saidAt = 0;
+    const sight = async () => {
+      // On a busy machine the bubble may be gone before it was looked at.
+      if (Date.now() - saidAt > 3000) {
+        saidAt = Date.now();
+        await page.evaluate((text) => window.client.send("say", { text }), words.join(" "));
+      }
+      const labels = Object.entries(await page.evaluate(() => window.labels));
+      const lines = labels.filter(([text]) => words.some((word) => text.includes(word)));
+      const { start } = await labelIn(page, "Ann");
+      const points = lines.flatMap(([, { start, end }]) => [start, end]);
+      points.push(start, { x: start.x + 10, y: start.y + 40 });
+      return {
+        said: lines.map(([text]) => text).join(" "),
+        outside: points.filter(({ x, y }) => x < 0 || x > 390 || y < 10),
+        covers: (await Promise.all(points.map((point) => coversOf(page, point)))).flat(),
+      };
+    };
+    await expect.poll(sight).toEqual({ said: words.join(" "), outside: [], covers: [] });
+  }
+  const linesShown = () => page.locator("#log li:visible").count();
+  expect(await linesShown()).toBeGreaterThan(0);
+  await page.evaluate(() => document.getAnimations().forEach((animation) => animation.finish()));
+  expect(await linesShown()).toBe(0);
+  await page.keyboard.press("Enter");
+  expect(await linesShown()).toBe(6);
+  await page.close();
+
+  const ninth = await open("room=r", { until: (page) => page.waitForSelector("#again") });
+  expect(await ninth.textContent("#status")).toBe("This room is full: it has space for 8 foxes.");
+  await ninth.click("#elsewhere");
+  await playing(ninth);
 });
 
 test("it plays at a 150 ms round trip with jitter and 10% loss", async (context) => {
@@ -123,7 +217,7 @@ test("a finger moves the fox, and a tap throws", async (context) => {
 });
 
 test("a folder without a character still plays, and says what is missing", async (context) => {
-  const open = await demo(context, join(assets, "sounds"));
+  const open = await demo(context, sounds);
   const page = await open("name=Ann");
   expect(await page.textContent("#log")).toContain("No character to draw");
   await walk(page, "Ann", page);

@@ -8,14 +8,18 @@ export async function pagesOn(context, url) {
   const browser = await launchChromium(context);
   const errors = [];
   context.onTestFinished(() => expect(errors).toEqual([]));
-  return async (query, options = {}) => {
+  return async (query, { until = playing, ...options } = {}) => {
     // A small window keeps drawing without a GPU cheap.
     const page = await browser.newPage({ viewport: { width: 400, height: 300 }, ...options });
     page.on("pageerror", (error) => errors.push(error));
-    page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
+    page.on("console", (line) => {
+      // The browser itself logs each attempt to reach a server that a test stops and starts.
+      if (line.type() === "error" && !/net::ERR_CONN|^WebSocket connection/.test(line.text()))
+        errors.push(line.text());
+    });
     await page.addInitScript(watchPage);
     await page.goto(`${url}?${query}`);
-    await playing(page);
+    await until(page);
     return page;
   };
 }
@@ -32,7 +36,9 @@ function watchPage() {
   window.requestAnimationFrame = (draw) => afterFrames(4, draw);
   const { fillText } = CanvasRenderingContext2D.prototype;
   CanvasRenderingContext2D.prototype.fillText = function (text, x, y, ...more) {
-    window.labels[text] = { x, y };
+    const half = this.measureText(text).width / 2;
+    const inWindow = (x) => this.getTransform().transformPoint({ x, y }).toJSON();
+    window.labels[text] = { x, y, start: inWindow(x - half), end: inWindow(x + half) };
     fillText.call(this, text, x, y, ...more);
   };
   const { start } = AudioBufferSourceNode.prototype;
@@ -43,6 +49,18 @@ function watchPage() {
 }
 
 export const labelIn = (page, text) => page.evaluate((text) => window.labels[text], text);
+
+/** What the page shows, more than faintly, in front of a point of the canvas. */
+export const coversOf = (page, point) =>
+  page.evaluate(({ x, y }) => {
+    const covers = [...document.querySelectorAll("#board, #log li")].filter((element) => {
+      const { left, right, top, bottom } = element.getBoundingClientRect();
+      const { opacity, filter } = getComputedStyle(element);
+      const shown = opacity * (/opacity\((.*)\)/.exec(filter)?.[1] ?? 1);
+      return shown > 0.3 && x > left && x < right && y > top && y < bottom;
+    });
+    return covers.map((element) => element.textContent);
+  }, point);
 
 export const foxIn = (page, name) =>
   page.evaluate((name) => {

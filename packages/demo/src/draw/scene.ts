@@ -4,8 +4,9 @@ import type { Game, Point } from "../game.ts";
 import { MARGIN, paintBackdrop, type Scenery } from "./backdrop.ts";
 import { type Character, CHARACTER_HEIGHT } from "./character.ts";
 import { CHEST, Effects } from "./effects.ts";
+import { type Box, Labels, overlap } from "./labels.ts";
 import type { Context } from "./pieces.ts";
-import { glow, INK, oval, plate, SHADOW, star, TURN } from "./shapes.ts";
+import { glow, INK, oval, SHADOW, star, TURN } from "./shapes.ts";
 
 export type Fox = ReceivedEntity<Game, "fox">;
 
@@ -31,6 +32,7 @@ interface Actor {
 /** Below this the camera follows the player instead of showing the whole field. */
 const MIN_ZOOM = 0.72;
 const SPEECH_MS = 4000;
+const FOX_HALF_WIDTH = 36;
 
 export class Scene {
   readonly effects: Effects = new Effects();
@@ -49,12 +51,9 @@ export class Scene {
   }
 
   /** The place on the field at which a pointer aims. */
-  aimedAt({ x, y }: Point): Point {
-    const { left, top, width } = this.#canvas.getBoundingClientRect();
-    const density = this.#canvas.width / width;
-    const onCanvas = { x: (x - left) * density, y: (y - top) * density };
-    const point = this.#context.getTransform().inverse().transformPoint(onCanvas);
-    return { x: point.x, y: point.y + CHEST };
+  aimedAt(pointer: Point): Point {
+    const { x, y } = this.#toWindow().inverse().transformPoint({ x: pointer.x, y: pointer.y });
+    return { x, y: y + CHEST };
   }
 
   threw(fox: Fox): void {
@@ -62,11 +61,11 @@ export class Scene {
   }
 
   said(fox: Fox, text: string): void {
-    const short = [...text].length > 36 ? `${[...text].slice(0, 35).join("")}…` : text;
-    this.#actorOf(fox).speech = { text: short, untilMs: performance.now() + SPEECH_MS };
+    this.#actorOf(fox).speech = { text, untilMs: performance.now() + SPEECH_MS };
   }
 
-  draw({ foxes, coins, own, ghost, away }: Frame): void {
+  /** Returns the places in the window that the player must see: the own fox, and what is said. */
+  draw({ foxes, coins, own, ghost, away }: Frame): Box[] {
     const context = this.#context;
     for (const id of this.#actors.keys()) {
       if (!foxes.some((fox) => fox.id === id)) this.#actors.delete(id);
@@ -81,7 +80,7 @@ export class Scene {
       else drawCoin(context, thing, performance.now() / 1000 + thing.id);
     }
     this.effects.draw(context, "air");
-    for (const fox of foxes) this.#drawLabel(fox, fox === own);
+    return this.#drawLabels(foxes, own);
   }
 
   /** Fits the canvas to its element, places the camera and draws the backdrop. */
@@ -158,14 +157,43 @@ export class Scene {
     context.restore();
   }
 
-  #drawLabel(fox: Fox, isOwn: boolean): void {
-    const { speech } = this.#actorOf(fox);
-    const y = fox.y - CHARACTER_HEIGHT - 8;
-    const color = COLORS[fox.color]!;
-    plate(this.#context, fox.name, fox.x, y, isOwn ? [INK, color] : ["#fff", `${INK}c8`]);
-    if (speech && performance.now() < speech.untilMs) {
-      plate(this.#context, speech.text, fox.x, y - 25, [INK, "#fff"]);
+  #drawLabels(foxes: readonly Fox[], own: Fox | undefined): Box[] {
+    const toWindow = this.#toWindow();
+    const view = transformed(this.#canvas.getBoundingClientRect(), toWindow.inverse());
+    const labels = new Labels(this.#context, view, Math.max(1, 1 / toWindow.a));
+    // The own name lies on top, and the own bubble has first choice of a place.
+    const named = foxes
+      .toSorted((a, b) => +(a === own) - +(b === own))
+      .map((fox) => {
+        const at = { x: fox.x, y: fox.y - CHARACTER_HEIGHT };
+        const name = labels.name(
+          fox.name,
+          at,
+          fox === own ? [INK, COLORS[fox.color]!] : ["#fff", `${INK}c8`],
+        );
+        const body = {
+          left: fox.x - FOX_HALF_WIDTH,
+          top: name.top,
+          right: fox.x + FOX_HALF_WIDTH,
+          bottom: fox.y + 12,
+        };
+        return { fox, name, body };
+      });
+    const places = named.flatMap(({ fox, name, body }) => (fox === own ? [name, body] : []));
+    for (const { fox, body } of named.toReversed()) {
+      const { speech } = this.#actorOf(fox);
+      if (!speech || performance.now() > speech.untilMs || !overlap(body, view)) continue;
+      const bubble = labels.bubble(speech.text, body, places);
+      if (bubble) places.push(bubble);
     }
+    return places.map((place) => transformed(place, toWindow));
+  }
+
+  /** From the field, as it was last drawn. */
+  #toWindow(): DOMMatrix {
+    const { left, top, width } = this.#canvas.getBoundingClientRect();
+    const onCanvas = new DOMMatrix().translate(left, top).scale(width / this.#canvas.width);
+    return onCanvas.multiply(this.#context.getTransform());
   }
 
   #actorOf(fox: Fox): Actor {
@@ -173,6 +201,10 @@ export class Scene {
     this.#actors.set(fox.id, actor);
     return actor;
   }
+}
+
+function transformed({ left, top, right, bottom }: Box, { a, d, e, f }: DOMMatrix): Box {
+  return { left: a * left + e, top: d * top + f, right: a * right + e, bottom: d * bottom + f };
 }
 
 function drawCoin(context: Context, { x, y }: Point, seconds: number): void {

@@ -3,7 +3,6 @@ import type { Context } from "./pieces.ts";
 export const TURN = 2 * Math.PI;
 export const INK = "#1b2148";
 export const SHADOW = "#32408c3d";
-const FONT = "ui-rounded, system-ui, sans-serif";
 
 export function oval(
   context: Context,
@@ -36,23 +35,4 @@ export function star(context: Context, color: string, x: number, y: number, radi
     context.lineTo(x + Math.sin(angle) * length, y - Math.cos(angle) * length);
   }
   context.fill();
-}
-
-/** One line of text on a rounded plate, centred on a point. */
-export function plate(
-  context: Context,
-  text: string,
-  x: number,
-  y: number,
-  [color, background]: [string, string],
-): void {
-  context.font = `600 13px ${FONT}`;
-  context.textAlign = "center";
-  const width = Math.min(260, context.measureText(text).width);
-  context.fillStyle = background;
-  context.beginPath();
-  context.roundRect(x - width / 2 - 9, y - 10.5, width + 18, 21, 11);
-  context.fill();
-  context.fillStyle = color;
-  context.fillText(text, x, y + 4.5, width);
 }

@@ -61,9 +61,14 @@ export class Controls {
   }
 
   #keyDown(event: KeyboardEvent): void {
-    const { code, target, ctrlKey, metaKey, altKey } = event;
-    // Typing and keyboard use of the panel come first. A control that was clicked has let go.
-    const isTaken = target instanceof Element && target.matches("input, button");
+    const { code, key, target, isComposing, ctrlKey, metaKey, altKey } = event;
+    const control = target instanceof HTMLElement && target.matches("input, button") && target;
+    // In the chat and on a button, Enter has its own work to do.
+    const isDone =
+      key === "Escape" || (key === "Enter" && control && control.matches("#panel input"));
+    if (control && isDone && !isComposing) control.blur();
+    // A text field takes all keys, and another control the arrows and Space.
+    const isTaken = control && (control.matches("[type=text]") || !code.startsWith("Key"));
     if (isTaken || ctrlKey || metaKey || altKey) return;
     if (!Object.values(KEYS).flat().includes(code)) return;
     event.preventDefault();

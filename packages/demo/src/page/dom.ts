@@ -12,8 +12,3 @@ export function element(
   made.append(...children);
   return made;
 }
-
-/** Cuts text to an input's length, which at three bytes for each UTF-16 unit fits its field. */
-export function fitted(text: string, input: HTMLInputElement): string {
-  return text.trim().slice(0, input.maxLength);
-}

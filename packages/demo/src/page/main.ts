@@ -1,6 +1,7 @@
 import { Scene } from "../draw/scene.ts";
 import { loadCharacter, loadScenery, resourcesOf, TYPES } from "./assets.ts";
 import { Controls } from "./controls.ts";
+import { bindCurtain, showEnd, showState } from "./curtain.ts";
 import { byId } from "./dom.ts";
 import { join } from "./join.ts";
 import { Network } from "./network.ts";
@@ -9,20 +10,16 @@ import { addLine, bindChat, bindScores } from "./people.ts";
 import { Play } from "./play.ts";
 import { Sounds } from "./sounds.ts";
 
-function showState(state: "loading" | "playing" | "reconnecting" | "ended", text = ""): void {
-  document.body.dataset.state = state;
-  byId("status").textContent = text;
-}
-
 async function main(): Promise<void> {
   const query = new URLSearchParams(location.search);
+  bindCurtain(query);
   const network = new Network();
   bindConditions(network, query);
 
   const client = await join(network, query);
   // To explore in the browser's console.
   Object.assign(globalThis, { client });
-  client.on("close", ({ message }) => showState("ended", message));
+  client.on("close", showEnd);
   client.on("progress", ({ loadedBytes, totalBytes }) => {
     byId<HTMLProgressElement>("progress").value = loadedBytes / totalBytes || 0;
   });
@@ -30,7 +27,7 @@ async function main(): Promise<void> {
   await client.loaded();
 
   const without = (what: string) => (error: Error) =>
-    void addLine(`No ${what} to draw. ${error.message}`);
+    void addLine("note", `No ${what} to draw. ${error.message}`);
   const canvas = byId<HTMLCanvasElement>("view");
   const scenery = await loadScenery(client).catch(without("ground"));
   const character = await loadCharacter(client).catch(without("character"));
@@ -42,7 +39,7 @@ async function main(): Promise<void> {
   bindScores(client, sounds);
   bindChat(client, scene);
 
-  client.on("reconnecting", () => showState("reconnecting", "Reconnecting…"));
+  client.on("reconnecting", () => showState("waiting", "Reconnecting…"));
   client.on("reconnected", () => showState("playing"));
   showState("playing");
   requestAnimationFrame(function frame() {
@@ -51,5 +48,4 @@ async function main(): Promise<void> {
   });
 }
 
-byId("again").addEventListener("click", () => location.reload());
-main().catch((error: Error) => showState("ended", error.message));
+main().catch(showEnd);

@@ -26,6 +26,7 @@ export function bindConditions(network: Network, query: URLSearchParams): void {
   for (const id of Object.keys(SLIDERS)) input(id).valueAsNumber = Number(query.get(id)) || 0;
   for (const id of [...Object.keys(SLIDERS), "block"]) input(id).addEventListener("input", apply);
   apply();
+  showOffline();
 
   byId("toggle").addEventListener("click", () => {
     byId("toggle").ariaExpanded = `${byId("panel").classList.toggle("open")}`;
@@ -51,6 +52,7 @@ export function bindPanel(client: Client<Game>, play: Play, sounds: Sounds): voi
 
   const samples: (Client["stats"] & { atMs: number })[] = [];
   function refresh(): void {
+    if (client.status !== "connected") return showOffline();
     const now = { ...client.stats, atMs: performance.now() };
     if (samples.push(now) > GRAPH_POINTS) samples.shift();
     const before = samples.at(-5) ?? samples[0]!;
@@ -69,6 +71,14 @@ export function bindPanel(client: Client<Game>, play: Play, sounds: Sounds): voi
   }
   refresh();
   setInterval(refresh, REFRESH_MS);
+}
+
+function showOffline(): void {
+  for (const figure of document.querySelectorAll("dd b")) show(figure.id, "–");
+  byId("lane").dataset.lane = "none";
+  show("lane", "Offline");
+  show("lane-note", "No connection to the server.");
+  drawGraph([]);
 }
 
 function showLane({ lane }: Client<Game>): void {

@@ -2,7 +2,8 @@
 import type { Client } from "@rask/client";
 import type { Fox, Scene } from "../draw/scene.ts";
 import { COLORS, type Game, WINNING_SCORE } from "../game.ts";
-import { byId, element, fitted } from "./dom.ts";
+import { tidyChat, tidyName } from "../text.ts";
+import { byId, element } from "./dom.ts";
 import type { Sounds } from "./sounds.ts";
 
 const CHAT_LINES = 6;
@@ -29,9 +30,12 @@ export function bindScores(client: Client<Game>, sounds: Sounds): void {
     if (fields.includes("score") || fields.includes("name")) refresh();
   });
 
-  name.addEventListener("change", () => {
-    client.send("rename", { name: fitted(name.value, name) });
-    name.blur();
+  name.addEventListener("keydown", ({ key }) => key === "Escape" && (name.value = ""));
+  // The field goes back to the present name until the server has had its say.
+  name.addEventListener("blur", () => {
+    const wanted = tidyName(name.value);
+    if (wanted && client.status !== "closed") client.send("rename", { name: wanted });
+    refresh();
   });
   client.onEvent("won", ({ by }) => {
     const fox = client.entities.fox.get(by!);
@@ -44,27 +48,27 @@ export function bindScores(client: Client<Game>, sounds: Sounds): void {
 export function bindChat(client: Client<Game>, scene: Scene): void {
   const message = byId<HTMLInputElement>("message");
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape") message.blur();
     if (event.key !== "Enter" || event.target !== document.body) return;
     event.preventDefault();
     message.focus();
   });
   byId("say").addEventListener("submit", () => {
-    const text = fitted(message.value, message);
+    const text = tidyChat(message.value);
     if (text) client.send("say", { text });
     message.value = "";
     message.blur();
   });
   client.onEvent("said", ({ by, text }) => {
     const fox = client.entities.fox.get(by!);
-    addLine(fox ? nameOf(fox) : "", " ", element("bdi", "", text));
+    addLine("", fox ? nameOf(fox) : "", " ", element("bdi", "", text));
     if (fox) scene.said(fox, text);
   });
 }
 
-export function addLine(...parts: (Node | string)[]): void {
+/** A line fades after a while, unless it is a note. */
+export function addLine(kind: "note" | "", ...parts: (Node | string)[]): void {
   const log = byId("log");
-  log.append(element("li", "", ...parts));
+  log.append(element("li", kind, ...parts));
   if (log.children.length > CHAT_LINES) log.firstElementChild!.remove();
 }
 

@@ -4,6 +4,7 @@ import type { Fox, Scene } from "../draw/scene.ts";
 import { along, angleTo, FACING_LEFT, firstHit, hasThrown, nearest, step } from "../game.ts";
 import { type Game, THROW_RANGE } from "../game.ts";
 import type { Controls } from "./controls.ts";
+import { makeWayFor } from "./overlays.ts";
 import type { Sounds } from "./sounds.ts";
 
 export class Play {
@@ -57,13 +58,14 @@ export class Play {
     const client = this.#client;
     const foxes = Array.from(client.entities.fox.values(), (fox) => client.interpolated(fox));
     this.#drawn = foxes;
-    this.#scene.draw({
+    const places = this.#scene.draw({
       foxes,
       coins: [...client.entities.coin.values()],
       own: foxes.find((fox) => fox.owner === client.id),
       ghost: this.showsGhost ? this.own : undefined,
       away: foxes.filter((fox) => client.seats.get(fox.owner!)?.away).map((fox) => fox.id),
     });
+    makeWayFor(places);
   }
 
   #sendInput(): void {

@@ -2,6 +2,7 @@
 import type { Entity, Player, Room } from "@rask/server";
 import { along, COLORS, distance, firstHit, hasThrown, HEIGHT, step, WIDTH } from "../game.ts";
 import { type Game, type Input, type Point, WALKING, WINNING_SCORE } from "../game.ts";
+import { freeName } from "./names.ts";
 
 export type Fox = Entity<Game, "fox">;
 
@@ -66,15 +67,16 @@ function collect(room: Room<Game>, fox: Fox): void {
 export function spawnFox(room: Room<Game>, name: string, player?: Player<Game>): Fox {
   const taken = Array.from(room.entities.fox.values(), (fox) => fox.color);
   const color = COLORS.findIndex((_, index) => !taken.includes(index));
-  return room.spawn("fox", { ...somewhere(), name: tidy(name), color, owner: player?.id });
+  return room.spawn("fox", {
+    ...somewhere(),
+    name: freeName(room, name),
+    color,
+    owner: player?.id,
+  });
 }
 
 export function foxOf(room: Room<Game>, player: Player<Game>): Fox | undefined {
   return [...room.entities.fox.values()].find((fox) => fox.owner === player.id);
-}
-
-export function tidy(name: string): string {
-  return name.replace(/[\s\p{Cc}]+/gu, " ").trim() || "Fox";
 }
 
 function somewhere(): Point {
