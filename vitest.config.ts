@@ -21,6 +21,8 @@ export default defineConfig({
     // By default one core is left idle, but many of these tests wait for another process.
     maxWorkers: "100%",
     restoreMocks: true,
+    // Many tests have a client that listens only to the events under test.
+    onConsoleLog: (log) => !/^(Rask: The event .* has no listener.*\n?)+$/.test(log),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 10 } },
