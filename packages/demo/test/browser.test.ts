@@ -84,7 +84,8 @@ test("a page keeps its fox through hasty reloads, and its name through a restart
     await expect.poll(() => page.inputValue("#name")).toBe("Annabelle12👩‍🚀");
   }
   const name = await page.inputValue("#name");
-  const { id } = await foxIn(page, name);
+  const ownId = () => page.evaluate(() => window.client.id);
+  const owner = await ownId();
 
   await page.addInitScript(() => {
     if (window.name === "stalled") window.WebSocket = class extends EventTarget {};
@@ -94,7 +95,7 @@ test("a page keeps its fox through hasty reloads, and its name through a restart
     await page.reload();
   }
   await playing(page);
-  expect((await foxIn(page, name))?.id).toBe(id);
+  expect([await ownId(), (await foxIn(page, name)).owner]).toEqual([owner, owner]);
 
   await close();
   await page.click("#again");
