@@ -90,7 +90,7 @@ test("in a cluster, a guest is sent to no guarded room, and staff are", async (c
       const { port, release } = await holdPort(context);
       await release();
       const publicUrl = `ws://127.0.0.1:${port}`;
-      const cluster = redisCluster({ url: redis.url, publicUrl, leaseMs: 1000 });
+      const cluster = redisCluster({ url: redis.url, publicUrl });
       const server = createServer({ cluster, authenticate: staffOnly, onRoom });
       context.onTestFinished(() => server.close());
       return { cluster, ...(await server.listen({ port })) };

@@ -162,6 +162,17 @@ describe("a burst of requests for any seat", () => {
     expect(cluster.list).toHaveBeenCalledTimes(2);
   });
 
+  test("asks a directory for more offers once the first are promised", async (context) => {
+    const free = { players: 1, capacity: 2, locked: false, hidden: false, metadata: {} };
+    const rooms = await times(20, (n) => ({ ...free, name: `~${n}`, url: `ws://${n}.invalid` }));
+    const offers = vi.fn(async (_, count) => rooms.slice(0, count));
+    const clock = { now: () => 0, schedule: () => () => {} };
+    const { url } = await serve(context, { cluster: { ...memoryDirectory(), offers }, clock });
+    const closes = await times(20, async () => (await plainClient(context, url)).closed);
+    expect(closes.map(({ reason }) => reason).sort()).toEqual(rooms.map((r) => `${r.url}/`).sort());
+    expect(offers.mock.calls[0]).toEqual([{}, 4]);
+  });
+
   test("is refused together if the directory fails, and later ones ask anew", async (context) => {
     const { url, cluster, results } = await burstAtSlowDirectory(context, () => Promise.reject());
     expect(results).toEqual(Array(20).fill("DIRECTORY_UNAVAILABLE"));

@@ -8,7 +8,7 @@ import { virtualGame } from "../support/virtual-game.ts";
 import { mutator } from "./mutations.ts";
 import { counted, upTo } from "./support.ts";
 
-const SEEDS = upTo(Number(process.env.FUZZ_SEEDS ?? 4));
+const SEEDS = upTo(Number(process.env.FUZZ_SEEDS || 4));
 const CLIENTS = 40;
 
 const fields = {

@@ -76,14 +76,7 @@ test("--jwt allows for clocks that differ by up to 30 s", async (context) => {
 test("Redis's certificate must be trusted, and it can be shown one", async (context) => {
   const { certFile, keyFile } = loopbackCertificate(context);
   const redis = await startTlsRedis(context, { certFile, keyFile }, ["--tls-auth-clients", "yes"]);
-  const flags = [
-    "--redis",
-    redis.url,
-    "--public-url",
-    "ws://127.0.0.1:1",
-    "--redis-lease-seconds",
-    1,
-  ];
+  const flags = ["--redis", redis.url, "--public-url", "ws://127.0.0.1:1"];
   const files = ["--redis-ca", certFile, "--redis-cert", certFile, "--redis-key", keyFile];
   const [refused, { url }] = await Promise.all([
     runRask(context, ["serve", "--port", 0, ...flags]),

@@ -243,6 +243,24 @@ test("SIGTERM ends it while nobody reads its output", async (context) => {
   await expect.poll(() => child.exitCode).toBe(0);
 });
 
+test("no signal cuts short a listener that saves for longer than the output may take", async (context) => {
+  const source = `export default {
+    onRoom: (room) => room.on("close", async () => {
+      console.log("saving");
+      await new Promise((resolve) => setTimeout(resolve, 1100));
+      console.log("saved");
+    }),
+  };`;
+  const file = `${folderOf({ "game.mjs": source })}/game.mjs`;
+  const rask = await startServe(context, ["--game", file, "--drain-seconds", 0]);
+  await join(context, rask.url);
+  rask.child.kill("SIGTERM");
+  await expect.poll(() => rask.stdout).toContain("saving");
+  for (const signal of ["SIGTERM", "SIGINT"]) rask.child.kill(signal);
+  expect(await rask.exited).toBe(0);
+  expect(rask.stdout).toContain("saved");
+});
+
 test("an empty variable counts as unset", async (context) => {
   const rask = await startServe(context, [], { env: { RASK_REDIS_URL: "", RASK_JWT_SECRET: "" } });
   expect((await join(context, rask.url)).status).toBe("connected");

@@ -19,8 +19,8 @@ test("the README's user can do everything", async (context) => {
   const user = await userWith(redis, RULES);
   const [a, b] = await Promise.all([serveOn(user, "a", quick), serveOn(user, "b", quick)]);
   await a.run("~room");
-  expect(await b.directory.offers({}, 1)).toMatchObject([{ url: urlOf("a") }]);
-  expect(await tryClaim(b, "new")).toEqual({});
+  await expect.poll(() => b.directory.offers({}, 1)).toMatchObject([{ url: urlOf("a") }]);
+  await expect.poll(() => tryClaim(b, "new")).toEqual({});
   await Promise.all([a.directory.close(), b.directory.close()]);
   expect([a.errors, b.errors, await command(redis, "ACL", "LOG")]).toEqual([[], [], []]);
 });
@@ -77,7 +77,8 @@ test("a certificate must be trusted, which `tls` arranges", async (context) => {
       message: expect.stringContaining(reason),
     });
   }
-  expect(await tryClaim(await serveOn(redis, "a", { ...quick, tls: { ca } }), "x")).toEqual({});
+  const a = await serveOn(redis, "a", { ...quick, tls: { ca } });
+  await expect.poll(() => tryClaim(a, "x")).toEqual({});
 });
 
 test("a Redis that wants a client's certificate gets it from `tls`", async (context) => {
@@ -88,5 +89,5 @@ test("a Redis that wants a client's certificate gets it from `tls`", async (cont
   }));
   expect(without.errors[0].message).toContain("client's certificate");
   const a = await serveOn(redis, "a", { ...quick, tls: { ca: cert, cert, key } });
-  expect(await tryClaim(a, "x")).toEqual({});
+  await expect.poll(() => tryClaim(a, "x")).toEqual({});
 });

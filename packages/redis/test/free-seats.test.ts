@@ -19,7 +19,7 @@ async function commandsRun(redis) {
 /** Publishes rooms, and waits until Redis has all their entries. */
 async function fill(redis, server, count, facts) {
   for (let n = 0; n < count; n++) server.publish(`~${`${n}`.padStart(12, "0")}`, facts(n));
-  await server.directory.find("");
+  await server.directory.offers({}, 1);
   await expect
     .poll(() => command(redis, "HGET", `rask:server:${urlOf("b")}`, "indexed"))
     .not.toBe("0");
@@ -28,10 +28,13 @@ async function fill(redis, server, count, facts) {
 test("a join costs Redis no more among 2,000 rooms than among 20", async (context) => {
   const redis = await startRedis(context);
   const way = await route(redis);
-  const cluster = redisCluster({ url: way.url, publicUrl: urlOf("a"), leaseMs: 2000 });
+  const cluster = redisCluster({ url: way.url, publicUrl: urlOf("a"), leaseMs: 10_000 });
   const server = createServer({ cluster });
   context.onTestFinished(() => server.close());
-  const [{ url }, b] = await Promise.all([server.listen(), serveOn(redis, "b")]);
+  const [{ url }, b] = await Promise.all([
+    server.listen(),
+    serveOn(redis, "b", { leaseMs: 10_000 }),
+  ]);
   /** The other server is only a name, so a client that is sent there goes no further. */
   class FirstHop extends WebSocket {
     constructor(address, protocols) {
@@ -127,9 +130,8 @@ test("offers outlast a flush, and end with their server", async (context) => {
 
 test("rooms are on offer while their entries are still on their way", async (context) => {
   const redis = await startRedis(context);
-  const short = { leaseMs: 1000 };
-  const [a, b] = await Promise.all([serveOn(redis, "a", short), serveOn(redis, "b", short)]);
+  const [a, b] = await Promise.all([serveOn(redis, "a"), serveOn(redis, "b")]);
   for (let n = 0; n < 500; n++) b.publish(`~${n}`, { metadata: { n, a: 1, b: 1, c: 1, d: 1 } });
-  await b.directory.find("");
+  await b.directory.offers({}, 1);
   expect(await offered(a, { n: 499 })).toEqual(["~499"]);
 });

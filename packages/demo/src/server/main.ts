@@ -37,7 +37,8 @@ async function main(): Promise<void> {
 
   // Ctrl-C comes twice under npm: from the terminal, and passed on by npm.
   let closing: Promise<void> | undefined;
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => (closing ??= demo.close()));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"])
+    process.on(signal, () => (closing ??= demo.close()));
 
   if (demo.laneProblem) {
     console.log(`No datagram lane, so the game runs over the WebSocket. ${demo.laneProblem}`);
