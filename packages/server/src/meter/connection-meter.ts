@@ -36,7 +36,7 @@ export class ConnectionMeter {
     this.#messages = new TokenBucket(limits.messagesPerSecond, limits.messageBurst, nowMs);
     this.#controlBytes = new TokenBucket(
       limits.controlBytesPerSecond,
-      4 * limits.maxMessageBytes,
+      Math.max(limits.controlBytesPerSecond, 4 * limits.maxMessageBytes),
       nowMs,
     );
     address.connections++;
