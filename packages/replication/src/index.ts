@@ -1,6 +1,7 @@
 export { defineGame } from "./definition/define-game.ts";
-export { field, type Field } from "./definition/field.ts";
+export { field, type Field, type Frozen } from "./definition/field.ts";
 export type {
+  ArgsOf,
   Entity,
   EntityName,
   EventName,
@@ -10,6 +11,8 @@ export type {
   ParamsOf,
   PlayerState,
   ReceivedEntity,
+  RequestName,
+  ResultOf,
   StateOf,
 } from "./definition/game.ts";
 export { GameError, type GameErrorCode } from "./definition/game-error.ts";

@@ -1,8 +1,18 @@
 // What @rask/server is built from. It pins this package's version exactly.
 export type { Narrowing } from "./definition/game.ts";
+export { refsOf } from "./definition/refs.ts";
 export { PLAYER_TYPE, Schema, SEAT_TYPE } from "./definition/schema.ts";
-export type { Fields, Shape } from "./definition/shape.ts";
-export { decodeEvent, type DecodedEvent, encodeEvent, type EncodedEvent } from "./format/events.ts";
+export type { Shape } from "./definition/shape.ts";
+export type { Fields } from "./definition/values.ts";
+export {
+  decodeEvent,
+  type DecodedEvent,
+  encodeCall,
+  type EncodedEvent,
+  encodeEvent,
+  encodeFailure,
+  type Failure,
+} from "./format/events.ts";
 export type { StateEncoder, StateFormat } from "./format/state-format.ts";
 export { readUplink, type Uplink } from "./format/uplink.ts";
 export { v1Encoding } from "./format/v1/encoder.ts";

@@ -1,11 +1,13 @@
-import { fieldCodec } from "./field-codec.ts";
-import type { FieldSpec } from "./field.ts";
+import { codecOf } from "./codec-of.ts";
+import type { FieldSet, FieldSpec } from "./field.ts";
 import { GameError } from "./game-error.ts";
-import type { FieldSet, Game } from "./game.ts";
+import type { Game } from "./game.ts";
 
 /** What is left of a packet's 1,100 bytes after the longest headers. */
-const MAX_RECORD_BYTES = 1024;
-const PARTS = ["state", "entities", "events", "unreliable", "input", "params"];
+const MAX_INPUT_BYTES = 1024;
+const MAX_DEPTH = 16;
+const PARTS = ["state", "entities", "events", "unreliable", "requests", "input", "params"];
+const KEY_KINDS = ["string", "uint", "enum", "ref"];
 
 /** Checks a game's definition and returns it. Both ends import the result. */
 export function defineGame<const G extends Game>(
@@ -16,14 +18,21 @@ export function defineGame<const G extends Game>(
   for (const [part] of entriesOf("The game", game)) {
     if (!PARTS.includes(part)) refuse(part, `is no part of a game. Use ${PARTS.join(", ")}`);
   }
-  const { state, entities, events, unreliable, input, params }: Game = game;
-  checkFields("state", state, MAX_RECORD_BYTES);
-  checkFields("input", input, MAX_RECORD_BYTES);
+  const { state, entities, events, unreliable, requests, input, params }: Game = game;
+  checkFields("state", state);
+  checkFields("input", input);
   checkFields("params", params);
-  for (const [name, set] of entriesOf("entities", entities)) {
-    checkFields(name, set, MAX_RECORD_BYTES, true);
+  if (input && codecOf("input", { kind: "struct", fields: input }).maxBits > MAX_INPUT_BYTES * 8) {
+    refuse("input", `must fit ${MAX_INPUT_BYTES} bytes. Lower its limits, or use an event`);
   }
+  for (const [name, set] of entriesOf("entities", entities)) checkFields(name, set, true);
   for (const [name, set] of entriesOf("events", events)) checkFields(name, set);
+  for (const [name, request] of entriesOf("requests", requests)) {
+    for (const [part, set] of entriesOf(name, request as Record<string, FieldSet>)) {
+      if (part === "args" || part === "result") checkFields(`${name}.${part}`, set);
+      else refuse(`${name}.${part}`, "is no part of a request. Put it in args or result");
+    }
+  }
   if (unreliable && !Array.isArray(unreliable)) refuse("unreliable", "must list event names");
   for (const name of unreliable ?? []) {
     if (!Object.hasOwn(events ?? {}, name)) refuse(`unreliable: ${name}`, "is not an event");
@@ -31,35 +40,41 @@ export function defineGame<const G extends Game>(
   return game;
 }
 
-function checkFields(
-  owner: string,
-  set: FieldSet | undefined,
-  maxBytes: number = Infinity,
-  isEntity: boolean = false,
-): void {
-  let bits = 0;
+function checkFields(owner: string, set: FieldSet | undefined, isEntity: boolean = false): void {
   for (const [name, spec] of entriesOf(owner, set)) {
     const path = `${owner}.${name}`;
     if (isEntity && (name === "id" || name === "owner")) refuse(path, "is a reserved name");
-    checkField(path, spec);
-    if (spec.private && !isEntity) refuse(path, "cannot be private: only entities have an owner");
-    bits += fieldCodec(path, spec).maxBits;
-  }
-  if (bits > maxBytes * 8) {
-    const size = `can take ${Math.ceil(bits / 8)} bytes, but must fit ${maxBytes} in one packet`;
-    refuse(owner, `${size}. Lower its limits, split it, or use an event`);
+    checkField(path, spec, 0);
+    if (!isEntity) checkPublic(path, spec);
+    if (spec.private && spec.groupOnly) refuse(path, "needs only groupOnly, which has the owner");
   }
 }
 
-function checkField(path: string, spec: FieldSpec): void {
+function checkPublic(path: string, spec: FieldSpec): void {
+  if (!spec.private && !spec.groupOnly) return;
+  refuse(path, "cannot be private or groupOnly: only an entity's own fields can. Move it there");
+}
+
+function checkField(path: string, spec: FieldSpec, depth: number): void {
   const count = (name: string, value: number, max: number): void => {
     if (!Number.isInteger(value) || value < 1 || value > max) {
       refuse(path, `needs ${name} from 1 to ${max}`);
     }
   };
+  const checkPart = (suffix: string, part: FieldSpec): void => {
+    checkField(path + suffix, part, depth + 1);
+    checkPublic(path + suffix, part);
+  };
+  // Items of no bits would let a few bytes stand for millions of them.
+  const checkItems = (item: FieldSpec): void => {
+    if (codecOf(path, item).maxBits > 0) return;
+    refuse(path, "has items that can hold only one value. Count them in a uint");
+  };
+  if (depth > MAX_DEPTH) refuse(path, `is over ${MAX_DEPTH} levels deep. Use json for a tree`);
   switch (spec?.kind) {
     case "bool":
     case "float32":
+    case "float64":
     case "ref":
       return;
     case "uint":
@@ -68,6 +83,7 @@ function checkField(path: string, spec: FieldSpec): void {
       return count("bits", spec.bits, 32);
     case "string":
     case "bytes":
+    case "json":
       return count("maxBytes", spec.maxBytes, 2 ** 24);
     case "fixed": {
       const steps = (spec.max - spec.min) / spec.step;
@@ -83,13 +99,29 @@ function checkField(path: string, spec: FieldSpec): void {
       return refuse(path, "needs a list of different names");
     }
     case "list":
-      checkField(path, spec.item);
-      if (spec.item.private || spec.item.kind === "bytes" || spec.item.kind === "list") {
-        refuse(path, "cannot hold lists, bytes or private items");
+      checkPart("", spec.item);
+      if (/bytes|list|array|struct|map|optional|json/.test(spec.item.kind)) {
+        refuse(path, `cannot be a list of ${spec.item.kind}. Use field.array`);
       }
+      if (depth > 0) checkItems(spec.item);
       return count("maxLength", spec.maxLength, 2 ** 16);
+    case "array":
+      checkPart("[]", spec.item);
+      checkItems(spec.item);
+      return count("maxLength", spec.maxLength, 2 ** 24);
+    case "map":
+      checkPart("'s key", spec.key);
+      checkPart("[]", spec.item);
+      if (!KEY_KINDS.includes(spec.key.kind))
+        refuse(path, `needs a key of ${KEY_KINDS.join(", ")}`);
+      return count("maxSize", spec.maxSize, 2 ** 24);
+    case "optional":
+      return checkPart("", spec.item);
+    case "struct":
+      for (const [name, part] of entriesOf(path, spec.fields ?? null)) checkPart(`.${name}`, part);
+      return;
     default:
-      refuse(path, "is not a field. Make one with a function of `field`");
+      refuse(path, "is not a field. Make one with a function of `field`, such as field.struct");
   }
 }
 

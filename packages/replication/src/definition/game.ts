@@ -1,6 +1,10 @@
-import type { Field } from "./field.ts";
+import type { FieldSet, Frozen, ValueOf, Values } from "./field.ts";
 
-export type FieldSet = Readonly<Record<string, Field>>;
+/** What a client asks with, and what it is answered. */
+export interface RequestFields {
+  readonly args?: FieldSet;
+  readonly result?: FieldSet;
+}
 
 /** What both ends know about a game. Every part is optional. */
 export interface Game {
@@ -10,6 +14,8 @@ export interface Game {
   readonly events?: Readonly<Record<string, FieldSet>>;
   /** The events that arrive at most once. All others arrive exactly once and in order. */
   readonly unreliable?: readonly string[];
+  /** What a client can ask of the room, and await. */
+  readonly requests?: Readonly<Record<string, RequestFields>>;
   /** What a player sends each tick. */
   readonly input?: FieldSet;
   /** What a player sends when it joins. */
@@ -24,18 +30,13 @@ export interface PlayerState {
   status: number;
 }
 
-type ValueOf<F> = F extends { readonly value?: [infer Value] } ? Value : never;
-type Part<G, Key extends keyof Game> = Key extends keyof G
-  ? NonNullable<G[Key]>
-  : Record<never, never>;
+type Part<G, Key> = Key extends keyof G ? NonNullable<G[Key]> : Record<never, never>;
 
-export type Values<Set> = { -readonly [Name in keyof Set]: ValueOf<Set[Name]> };
-
-/** Values as a client holds them: a private field is missing unless the client owns the entity. */
+/** Values as a client holds them. A field is missing if it is not for this client's eyes. */
 export type Received<Set> = {
-  readonly [Name in keyof Set]: Set[Name] extends { private: true }
-    ? ValueOf<Set[Name]> | undefined
-    : ValueOf<Set[Name]>;
+  readonly [Name in keyof Set]: Set[Name] extends { private: true } | { groupOnly: true }
+    ? Frozen<ValueOf<Set[Name]>> | undefined
+    : Frozen<ValueOf<Set[Name]>>;
 };
 
 /**
@@ -50,6 +51,13 @@ export type InputOf<G> = Values<Part<G, "input">>;
 export type ParamsOf<G> = Values<Part<G, "params">>;
 export type EventName<G> = keyof Part<G, "events"> & string;
 export type EventOf<G, Name extends EventName<G>> = Values<Part<G, "events">[Name]>;
+export type RequestName<G> = keyof Part<G, "requests"> & string;
+export type ArgsOf<G, Name extends RequestName<G>> = Values<
+  Part<Part<G, "requests">[Name], "args">
+>;
+export type ResultOf<G, Name extends RequestName<G>> = Values<
+  Part<Part<G, "requests">[Name], "result">
+>;
 export type EntityName<G> = keyof Part<G, "entities"> & string;
 
 /** An entity on the server. Assign to a field to change it. `owner` is a player's id. */

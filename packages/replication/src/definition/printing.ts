@@ -1,5 +1,5 @@
 // How entities look in a log. Spreading one leaves out `id` and `owner`, but its reader wants them.
-import type { Fields } from "./shape.ts";
+import type { Fields } from "./values.ts";
 
 function described(entity: Fields): Fields {
   const isEntity = "id" in entity && "owner" in entity;

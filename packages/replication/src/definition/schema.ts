@@ -1,7 +1,9 @@
-import { bitsFor } from "./field-codec.ts";
+import { bitsFor, type Warn } from "./field-codec.ts";
+import type { FieldSet } from "./field.ts";
 import { GameError } from "./game-error.ts";
-import type { FieldSet, Game } from "./game.ts";
-import { Shape, sortedEntries } from "./shape.ts";
+import type { Game } from "./game.ts";
+import { Shape } from "./shape.ts";
+import { sortedEntries } from "./values.ts";
 
 /** The room's own state, which is the entity with id 0. */
 export const STATE_TYPE = 0;
@@ -26,56 +28,96 @@ const SEAT: FieldSet = {
   status: { kind: "uint", bits: 32, private: true },
 };
 
+export interface RequestShapes {
+  readonly args: Shape;
+  readonly result: Shape;
+}
+
+/** Picks one set of fields from a definition, if that has it. */
+export type PickFields = (game: Game) => FieldSet | undefined;
+export type MakeShape = (name: string, pick: PickFields, index: number) => Shape;
+
 /** A game's definition, made ready for reading and writing. */
 export class Schema {
+  readonly game: Game;
   /** The three built-in types, then the game's. */
   readonly types: readonly Shape[];
   readonly typeBits: number;
   readonly events: readonly Shape[];
   readonly unreliable: readonly string[];
+  readonly requests: readonly RequestShapes[];
   readonly input: Shape | undefined;
   readonly params: Shape;
   /** Equal at both ends if their definitions are. */
   readonly fingerprint: number;
 
-  constructor(game: Game = {}) {
-    const types: [string, FieldSet | undefined][] = [
-      ["state", game.state],
-      ["seat", SEAT],
-      ["player", PLAYER],
+  constructor(
+    game: Game = {},
+    warn?: Warn,
+    make: MakeShape = (name, pick, index) => new Shape(name, pick(game), index, warn),
+  ) {
+    const { state = {}, entities = {}, events = {}, input = null, params = {}, requests } = game;
+    const names = (part: object = {}): string[] => Object.keys(part).sort();
+    this.game = game;
+    this.types = [
+      make("state", ({ state = {} }) => state, STATE_TYPE),
+      make("seat", () => SEAT, SEAT_TYPE),
+      make("player", () => PLAYER, PLAYER_TYPE),
+      ...names(entities).map((name, at) => {
+        const pick: PickFields = ({ entities }) => {
+          const set = named(entities, name);
+          return set && { ...set, ...JUMPS };
+        };
+        return make(name, pick, PLAYER_TYPE + 1 + at);
+      }),
     ];
-    for (const [name, set] of sortedEntries(game.entities))
-      types.push([name, { ...set, ...JUMPS }]);
-    this.types = types.map(([name, set], index) => new Shape(name, set, index));
-    this.typeBits = bitsFor(types.length - 1);
-    this.events = sortedEntries(game.events).map(([name, set], at) => new Shape(name, set, at));
+    this.typeBits = bitsFor(this.types.length - 1);
+    this.events = names(events).map((name, at) => make(name, (it) => named(it.events, name), at));
     this.unreliable = [...(game.unreliable ?? [])].sort();
-    this.input = game.input && new Shape("input", game.input);
-    this.params = new Shape("params", game.params);
-    const { state = {}, entities = {}, events = {}, input = null, params = {} } = game;
-    this.fingerprint = fingerprintOf([state, entities, events, this.unreliable, input, params]);
+    this.requests = names(requests).map((name, at) => ({
+      args: make(name, (it) => named(it.requests, name)?.args ?? {}, at),
+      result: make(`${name}'s result`, (it) => named(it.requests, name)?.result ?? {}, at),
+    }));
+    this.input = game.input && make("input", ({ input = {} }) => input, 0);
+    this.params = make("params", ({ params = {} }) => params, 0);
+    // A game without requests has the fingerprint that it had before there were any.
+    const parts = [state, entities, events, this.unreliable, input, params];
+    this.fingerprint = hashOf(canonical(this.requests.length > 0 ? [...parts, requests] : parts));
   }
 
   inputShape(): Shape {
-    if (this.input) return this.input;
-    throw new GameError("UNKNOWN_NAME", "The game has no input.");
+    return this.input ?? this.lacks("input");
   }
 
   event(name: string): Shape {
-    const shape = this.events.find((event) => event.name === name);
-    if (shape) return shape;
-    throw new GameError("UNKNOWN_NAME", `The game has no event "${name}".`);
+    return this.events.find((event) => event.name === name) ?? this.lacks(`event "${name}"`);
+  }
+
+  request(name: string): RequestShapes {
+    return this.requests.find(({ args }) => args.name === name) ?? this.lacks(`request "${name}"`);
+  }
+
+  protected lacks(what: string): never {
+    throw new GameError("UNKNOWN_NAME", `The game has no ${what}.`);
   }
 }
 
-/** 32-bit FNV-1a over the UTF-16 units of JSON in which each object is a list of sorted pairs. */
-function fingerprintOf(parts: unknown): number {
-  const json = JSON.stringify(parts, (_, value: unknown) =>
+function named<Value>(part: Readonly<Record<string, Value>> = {}, name: string): Value | undefined {
+  return Object.hasOwn(part, name) ? (part[name] ?? ({} as Value)) : undefined;
+}
+
+/** JSON in which each object is a list of sorted pairs. */
+export function canonical(parts: unknown): string {
+  return JSON.stringify(parts, (_, value: unknown) =>
     value && typeof value === "object" && !Array.isArray(value)
       ? sortedEntries(value as Record<string, unknown>)
       : value,
   );
+}
+
+/** 32-bit FNV-1a over UTF-16 units. */
+function hashOf(text: string): number {
   let hash = 0x811c9dc5;
-  for (let at = 0; at < json.length; at++) hash = Math.imul(hash ^ json.charCodeAt(at), 0x1000193);
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x1000193);
   return hash >>> 0;
 }

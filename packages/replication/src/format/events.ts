@@ -1,16 +1,33 @@
+// Events, requests and answers, which share the reliable stream. Requests are numbered after events.
 import { BitReader, BitWriter } from "@rask/protocol-codec";
 import { GameError, malformed } from "../definition/game-error.ts";
 import type { Schema } from "../definition/schema.ts";
-import type { Fields } from "../definition/shape.ts";
+import type { Shape } from "../definition/shape.ts";
+import type { Fields } from "../definition/values.ts";
 
 export interface EncodedEvent {
   readonly bytes: Uint8Array;
   readonly reliable: boolean;
-  /** The ids of the entities that the event names. */
-  readonly refs: readonly number[];
 }
 
-export type DecodedEvent = readonly [name: string, fields: Fields];
+export interface DecodedEvent {
+  readonly shape: Shape;
+  readonly fields: Fields;
+  /** The number of a request, which its answer repeats. Undefined for an event. */
+  readonly id: number | undefined;
+}
+
+/** Why a request has no result. `reason` is that of a `Refusal`, and otherwise empty. */
+export interface Failure {
+  readonly code: string;
+  readonly reason: string;
+  readonly message: string;
+}
+
+export interface DecodedFailure {
+  readonly id: number;
+  readonly failure: Failure;
+}
 
 export function encodeEvent(
   schema: Schema,
@@ -19,24 +36,67 @@ export function encodeEvent(
   maxBytes: number,
 ): EncodedEvent {
   const shape = schema.event(name);
-  const values = shape.store(fields, true);
-  const writer = new BitWriter();
-  writer.varUint(shape.index);
-  shape.write(writer, values);
-  const bytes = writer.finish();
-  if (bytes.length > maxBytes) {
-    throw new GameError("EVENT_TOO_LARGE", `${name} is over maxMessageBytes (${maxBytes}).`);
-  }
-  const refs = shape.fields.flatMap(({ spec }, at) =>
-    (spec.kind === "list" ? spec.item : spec).kind === "ref" ? (values[at] ?? []) : [],
-  ) as number[];
-  return { bytes, reliable: !schema.unreliable.includes(name), refs };
+  const bytes = encode([shape.index], shape, fields, maxBytes);
+  return { bytes, reliable: !schema.unreliable.includes(name) };
 }
 
+/** A request with its arguments' shape, or an answer with its result's. */
+export function encodeCall(
+  schema: Schema,
+  shape: Shape,
+  id: number,
+  fields: unknown,
+  maxBytes: number,
+): EncodedEvent {
+  const head = [schema.events.length + shape.index, id];
+  return { bytes: encode(head, shape, fields ?? {}, maxBytes), reliable: true };
+}
+
+export function encodeFailure(schema: Schema, id: number, failure: Failure): EncodedEvent {
+  const writer = new BitWriter();
+  writer.varUint(schema.events.length + schema.requests.length);
+  writer.varUint(id);
+  for (const text of [failure.code, failure.reason, failure.message]) writer.text(text);
+  return { bytes: writer.finish(), reliable: true };
+}
+
+/** What a client sends. */
 export function decodeEvent(schema: Schema, bytes: Uint8Array): DecodedEvent {
   const reader = new BitReader(bytes);
-  const shape = schema.events[reader.varUint()] ?? malformed("event");
+  return decode(schema, reader, reader.varUint(), "args");
+}
+
+/** What a server sends. */
+export function decodeReply(schema: Schema, bytes: Uint8Array): DecodedEvent | DecodedFailure {
+  const reader = new BitReader(bytes);
+  const index = reader.varUint();
+  const { events, requests } = schema;
+  if (requests.length === 0 || index !== events.length + requests.length) {
+    return decode(schema, reader, index, "result");
+  }
+  const id = reader.varUint();
+  return { id, failure: { code: reader.text(), reason: reader.text(), message: reader.text() } };
+}
+
+function encode(head: number[], shape: Shape, fields: unknown, maxBytes: number): Uint8Array {
+  const values = shape.store(fields, true);
+  const writer = new BitWriter();
+  for (const number of head) writer.varUint(number);
+  shape.write(writer, values);
+  const bytes = writer.finish();
+  if (bytes.length <= maxBytes) return bytes;
+  throw new GameError("EVENT_TOO_LARGE", `${shape.name} is over maxMessageBytes (${maxBytes}).`);
+}
+
+function decode(
+  { events, requests }: Schema,
+  reader: BitReader,
+  index: number,
+  part: "args" | "result",
+): DecodedEvent {
+  const shape = events[index] ?? requests[index - events.length]?.[part] ?? malformed("event");
+  const id = index < events.length ? undefined : reader.varUint();
   const fields = shape.toFields(shape.read(reader));
   reader.end();
-  return [shape.name, fields];
+  return { shape, fields, id };
 }

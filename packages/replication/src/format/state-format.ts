@@ -1,7 +1,7 @@
 import type { BitReader, BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../definition/schema.ts";
 import type { ReadonlyEntity } from "../world/frame.ts";
-import type { Downlink, InputNews } from "./downlink.ts";
+import type { Downlink, InputNews, PieceHead } from "./downlink.ts";
 import type { SharedUpdates } from "./shared-updates.ts";
 
 /**
@@ -15,7 +15,7 @@ export interface StateFormat<Half extends StateEncoder | StateDecoder> {
 
 /**
  * Serves all the peers of one world that use its format, so it can encode once what several need.
- * A packet's state is `begin`, any number of `add` and `addShared`, and `end`.
+ * A packet's state is `begin`, any number of `add`, `addPiece` and `addShared`, and `end`.
  */
 export interface StateEncoder {
   /** What was encoded before is out of date. */
@@ -24,8 +24,12 @@ export interface StateEncoder {
   bitsOf(updates: SharedUpdates): number;
 
   begin(writer: BitWriter, limitBits: number, tick: number): void;
-  /** Writes the fields of `mask`. False if they do not fit; the first entity always does. */
-  add(entity: ReadonlyEntity, mask: number): boolean;
+  /**
+   * Writes the fields of `mask` for a peer that has frame `base`. False if they do not fit; the first
+   * entry always does. If they fit no packet, it returns the bytes to send in pieces.
+   */
+  add(entity: ReadonlyEntity, mask: number, base: number): boolean | Uint8Array;
+  addPiece(head: PieceHead, bytes: Uint8Array): boolean;
   /** Writes those for this player that fit, starting at `from`. Returns the first that is left. */
   addShared(updates: SharedUpdates, player: number, from: number): number;
   /** `input` is there if the game has inputs. */

@@ -1,6 +1,8 @@
-import { clamp, exposed, sameValue } from "../definition/field-codec.ts";
-import type { Fields, Shape } from "../definition/shape.ts";
+import { clamp } from "../definition/field-codec.ts";
+import type { Shape } from "../definition/shape.ts";
+import { type Fields, mix, sameValue } from "../definition/values.ts";
 import type { Input } from "../format/uplink.ts";
+import { draftOf } from "./draft.ts";
 import { identify, type ReplicaEntity } from "./replica.ts";
 
 /** The time in which a correction's remainder shrinks to about a third. */
@@ -20,9 +22,11 @@ export class Prediction {
   #values: unknown[];
   /** The values before the newest input, from which drawing moves to `#values` in one tick. */
   #before: unknown[];
+  /** By index, the copies of nested fields that this step may edit. */
+  #drafts: unknown[] = [];
   #steppedAt: number = -Infinity;
   /** How far the picture was from the prediction at `#offsetsAt`. */
-  #offsets: number[] = [];
+  #offsets: unknown[] = [];
   #offsetsAt: number = 0;
 
   constructor(
@@ -42,9 +46,13 @@ export class Prediction {
       if (at === entity.shape.jumps) return;
       Object.defineProperty(this.state, name, {
         enumerable: true,
-        get: () => exposed(this.#values[at]),
+        get: () =>
+          codec.nesting
+            ? (this.#drafts[at] ??= draftOf(codec, this.#values[at]))
+            : draftOf(codec, this.#values[at]),
         set: (value: unknown) => {
           this.#values[at] = codec.store(value);
+          this.#drafts[at] = undefined;
           this.#written.add(at);
         },
       });
@@ -75,11 +83,10 @@ export class Prediction {
     const share = clamp((nowMs - this.#steppedAt) / this.#tickMs, 0, 1);
     const left = Math.exp((this.#offsetsAt - nowMs) / EASE_MS);
     const blended = shape.blend(this.#before, this.#values, share);
-    return shape.fields.map(({ codec }, at) =>
-      codec.difference
-        ? (blended[at] as number) + (this.#offsets[at] ?? 0) * left
-        : this.#values[at],
-    );
+    return shape.fields.map(({ codec }, at) => {
+      const between = mix(codec, this.#values[at], blended[at], (_, last, blend = last) => blend);
+      return mix(codec, between, this.#offsets[at], (_, number, off = 0) => number + off * left);
+    });
   }
 
   #keepPicture(nowMs: number, change: () => void): void {
@@ -88,19 +95,27 @@ export class Prediction {
     this.#offsets = [];
     this.#offsetsAt = nowMs;
     const target = this.drawn(nowMs);
-    this.#offsets = this.#entity.shape.fields.map(
-      ({ codec }, at) => codec.difference?.(target[at], picture[at]) ?? 0,
+    this.#offsets = this.#entity.shape.fields.map(({ codec }, at) =>
+      mix(codec, target[at], picture[at], (leaf, from, to = from) => leaf.difference!(from, to)),
     );
   }
 
   #replay(inputs: readonly Input[]): void {
     this.#values = this.#before = [...this.#entity.values];
+    this.#drafts = [];
     for (const input of inputs) if (input.number > this.#entity.input) this.#run(input);
   }
 
   #run(input: Input): void {
     this.#before = this.#values;
     this.#values = [...this.#values];
+    this.#drafts = [];
     this.#step(this.state, this.#inputShape.toFields(input.values));
+    this.#drafts.forEach((draft, at) => {
+      if (!draft || sameValue(draft, this.#values[at])) return;
+      this.#values[at] = draft;
+      this.#written.add(at);
+    });
+    this.#drafts = [];
   }
 }

@@ -1,9 +1,10 @@
-import { exposed, sameValue } from "../definition/field-codec.ts";
 import { entityMap, PRINTABLE } from "../definition/printing.ts";
 import { PLAYER_TYPE, type Schema, STATE_TYPE } from "../definition/schema.ts";
-import type { Fields, Shape } from "../definition/shape.ts";
+import type { Shape } from "../definition/shape.ts";
 import { Timeline } from "../definition/timeline.ts";
-import type { Downlink, EntityUpdate } from "../format/downlink.ts";
+import { exposed, type Fields, sameValue } from "../definition/values.ts";
+import type { Downlink, EntityUpdate, NestedChange } from "../format/downlink.ts";
+import { PieceAssembly } from "./piece-assembly.ts";
 
 /** The client's side of an entity. */
 export interface ReplicaEntity {
@@ -17,6 +18,10 @@ export interface ReplicaEntity {
   tick: number;
   owner: number | undefined;
   values: readonly unknown[];
+  /** By index, the revision of each nested field whose arrays have been spliced. */
+  revisions: number[];
+  /** Its `values` came in pieces, so they may be older than their packet. */
+  isFromPieces: boolean;
   /** For the player's own entities: the last input that `values` are known to include. */
   input: number;
   alive: boolean;
@@ -48,14 +53,15 @@ export class Replica {
   readonly state: Fields;
   readonly #byId: Map<number, ReplicaEntity>[];
   readonly #entities: WeakMap<object, ReplicaEntity> = new WeakMap();
+  readonly #assembly: PieceAssembly = new PieceAssembly();
 
   constructor(schema: Schema) {
     const shape = schema.types[STATE_TYPE]!;
     this.handles = schema.types.map(entityMap);
     this.#byId = schema.types.map(() => new Map());
-    const values = shape.store({}, false);
-    const update = { id: 0, shape, whole: true, owner: undefined, values };
-    this.state = this.#apply(update, 0, { viewTick: 0, ticksPerFrame: 1 })![1].handle;
+    const entity = this.#create(0, shape);
+    entity.values = shape.fields.map(({ codec }) => codec.initial);
+    this.state = Object.assign(entity.handle, shape.toFields(entity.values));
   }
 
   entityOf(handle: object): ReplicaEntity | undefined {
@@ -76,19 +82,28 @@ export class Replica {
   apply({ tick, updates, input }: Downlink, time: ReplicaTime): Change[] {
     const changes: Change[] = [];
     for (const update of updates) {
-      const change = this.#apply(update, tick, time);
+      let change: Change | undefined;
+      if ("bytes" in update) {
+        const bytes = this.#assembly.add(update);
+        change = bytes && this.#apply(...update.decode(bytes), time);
+      } else {
+        this.#assembly.drop(update.id);
+        change = this.#apply(tick, update, time);
+      }
       if (!change) continue;
-      change[1].input = input?.applied ?? 0;
+      change[1].isFromPieces = "bytes" in update;
+      change[1].input = ("bytes" in update ? update : input)?.applied ?? 0;
       if (change[0] !== "change" || change[2].length > 0) changes.push(change);
     }
     return changes;
   }
 
-  #apply(update: EntityUpdate, tick: number, time: ReplicaTime): Change | undefined {
+  #apply(tick: number, update: EntityUpdate, time: ReplicaTime): Change | undefined {
     const { id, shape, whole, values } = update;
     const known = this.#byId[shape.index]!.get(id);
     // An update can come without its spawn. The server notices the loss and sends the whole entity.
-    if (!known && !(whole && values)) return undefined;
+    if (shape.fit === "unknown" || (!known && !(whole && values))) return undefined;
+    const revisions = values && shape.nestedMask ? applyNested(update, values, known) : undefined;
     const entity = known ?? this.#create(id, shape);
     if (!values) {
       entity.alive = false;
@@ -102,14 +117,25 @@ export class Replica {
       entity.owner = update.owner;
       if (shape.index > PLAYER_TYPE) changed.push("owner");
     }
+    const { handle } = entity;
     for (let at = 0; at < values.length; at++) {
-      const { name } = shape.fields[at]!;
       const before = entity.values[at];
       if (!whole && values[at] === undefined) values[at] = before;
-      if (at === shape.jumps || (known && sameValue(values[at], before))) continue;
-      entity.handle[name] = exposed(values[at]);
+      // An equal part of a nested field is already the same object.
+      const { name, codec } = shape.fields[at]!;
+      const isSame = codec.nesting ? values[at] === before : sameValue(values[at], before);
+      if (at === shape.jumps || (known && isSame) || shape.fit === "adapted") continue;
+      handle[name] = exposed(values[at]);
       changed.push(name);
     }
+    if (shape.fit === "adapted") {
+      for (const [name, value] of Object.entries(shape.toFields(values))) {
+        if (known && sameValue(value, handle[name])) continue;
+        handle[name] = value;
+        changed.push(name);
+      }
+    }
+    entity.revisions = revisions ?? entity.revisions;
     entity.values = values;
 
     const { viewTick, ticksPerFrame } = time;
@@ -134,6 +160,8 @@ export class Replica {
       tick: 0,
       owner: undefined,
       values: [],
+      revisions: [],
+      isFromPieces: false,
       input: 0,
       alive: true,
     };
@@ -145,6 +173,22 @@ export class Replica {
     this.#entities.set(key, entity);
     return entity;
   }
+}
+
+/** Puts the new values of nested fields in place of their changes, and returns their revisions. */
+function applyNested(
+  { shape, whole }: EntityUpdate,
+  values: unknown[],
+  known: ReplicaEntity | undefined,
+): number[] {
+  const revisions = whole ? [] : [...known!.revisions];
+  shape.fields.forEach(({ codec }, at) => {
+    const change = values[at] as NestedChange | undefined;
+    if (!codec.nesting || !change) return;
+    values[at] = change.patch(known?.values[at], revisions[at] ?? 0);
+    revisions[at] = change.revision ?? revisions[at]!;
+  });
+  return revisions;
 }
 
 /** Adds `id` and `owner`. As on the server, spreading the object gives its fields alone. */

@@ -1,5 +1,5 @@
 import { PLAYER_TYPE } from "../definition/schema.ts";
-import { SharedUpdates } from "../format/shared-updates.ts";
+import { sharedMaskOf, SharedUpdates } from "../format/shared-updates.ts";
 import type { StateEncoder, StateFormat } from "../format/state-format.ts";
 import type { Frame, ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
 import type { InputBuffer } from "./input-buffer.ts";
@@ -14,6 +14,10 @@ export class Audience implements ViewSource {
   /** The newest. */
   frame: Frame = { number: 0, tick: 0, changed: [] };
   readonly #views: Set<PeerView> = new Set();
+  /** The groups of each view's player, as game code edits them, if any field is for a group. */
+  readonly #groups: Map<PeerView, ReadonlySet<string>> = new Map();
+  /** By type. */
+  readonly #sharedMasks: readonly number[];
   /** Those that have not had a frame yet. */
   readonly #newViews: Set<PeerView> = new Set();
   readonly #encoders: Map<StateFormat<StateEncoder>, StateEncoder> = new Map();
@@ -22,19 +26,23 @@ export class Audience implements ViewSource {
 
   constructor(world: ReadonlyWorld) {
     this.world = world;
+    this.#sharedMasks = world.schema.types.map(sharedMaskOf);
   }
 
   /** The view fills with the next frame. */
-  add(player: number, inputs?: InputBuffer): PeerView {
+  add(player: number, inputs?: InputBuffer, groups?: ReadonlySet<string>): PeerView {
     const view = new PeerView(this, player, inputs);
     this.#views.add(view);
     this.#newViews.add(view);
+    if (groups && this.world.schema.types.some((type) => type.groupMask))
+      this.#groups.set(view, groups);
     return view;
   }
 
   remove(view: PeerView): void {
     this.#views.delete(view);
     this.#newViews.delete(view);
+    this.#groups.delete(view);
     for (const entity of view.shown()) view.show(entity, false);
   }
 
@@ -58,7 +66,7 @@ export class Audience implements ViewSource {
     this.frame = frame;
     for (const encoder of this.#encoders.values()) encoder.startFrame();
 
-    const updates = new SharedUpdates();
+    const updates = new SharedUpdates(frame.number - 1);
     const offer = interest || interestIsNew ? undefined : updates;
     let takers = 0;
     for (const view of this.#views) if (view.offerShared(offer)) takers++;
@@ -66,14 +74,16 @@ export class Audience implements ViewSource {
       if (entity.alive) this.#queueChange(entity, updates, takers);
       else this.#hideFromAll(entity);
     }
+    for (const [view, groups] of this.#groups) view.setGroups(groups);
     this.#applyInterest(interest, interestIsNew);
   }
 
   #queueChange(entity: ReadonlyEntity, updates: SharedUpdates, takers: number): void {
     const { number } = this.frame;
     const isWhole = entity.wholeSince === number;
-    const isShared = !isWhole && takers > 0;
-    const servesOwner = isShared && updates.add(entity, entity.changedSince(number - 1));
+    const mask = isWhole || takers === 0 ? -1 : entity.changedSince(number - 1);
+    const isShared = (mask & ~this.#sharedMasks[entity.shape.index]!) === 0;
+    const servesOwner = isShared && updates.add(entity, mask);
     if (servesOwner && takers === this.#views.size) return;
     for (const acks of this.sightings.of(entity)) {
       const { viewer } = acks;

@@ -1,14 +1,17 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import { PLAYER_TYPE } from "../definition/schema.ts";
-import { GONE, type InputNews, WHOLE } from "../format/downlink.ts";
+import { GONE, type InputNews } from "../format/downlink.ts";
 import type { SharedUpdates } from "../format/shared-updates.ts";
 import type { StateEncoder } from "../format/state-format.ts";
 import type { Frame, ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
-import { AckWatermark, type Stamp } from "./ack-watermark.ts";
+import type { AckWatermark, Stamp } from "./ack-watermark.ts";
 import { EntityAcks, type Viewer } from "./entity-acks.ts";
+import { FrameBarriers } from "./frame-barriers.ts";
 import type { InputBuffer } from "./input-buffer.ts";
 import { SendQueue } from "./send-queue.ts";
 import type { Sightings } from "./sightings.ts";
+import { ViewLedger } from "./view-ledger.ts";
+import { type PiecesReceipt, ViewTransfers } from "./view-transfers.ts";
 
 /** What the views of one world have in common. */
 export interface ViewSource {
@@ -21,23 +24,34 @@ export interface ViewSource {
 export interface ViewReceipt extends Stamp {
   /** The frame's shared updates, if it carried any of them. */
   readonly shared: readonly ReadonlyEntity[] | undefined;
-  /** What it took from the queue, each with the frame that it built on, or `GONE` for a despawn. */
-  readonly queued: [EntityAcks[], number[]] | undefined;
+  readonly queued: Queued | undefined;
+}
+
+/** What a packet took from the queue. */
+interface Queued {
+  readonly entities: EntityAcks[];
+  /** For each, the frame that it built on, or `GONE` for a despawn. */
+  readonly bases: number[];
+  pieces: PiecesReceipt[] | undefined;
 }
 
 /** Under a tight budget, the player's own entities and the room's come first. */
 const URGENT_PRIORITY = 8;
 /** The unacknowledged despawns that a view may keep, beyond two for each entity of the world. */
 const SPARE_DESPAWNS = 1024;
+const NONE: readonly never[] = [];
 
 /** What one player sees of a world, and what it still lacks of that. It knows no bits. */
 export class PeerView implements Viewer {
   readonly player: number;
   readonly #source: ViewSource;
   readonly #inputs: InputBuffer | undefined;
-  readonly #acks: Map<ReadonlyEntity, EntityAcks> = new Map();
+  readonly #ledger: ViewLedger;
+  readonly #acks: Map<ReadonlyEntity, EntityAcks>;
   readonly #queue: SendQueue = new SendQueue();
-  readonly #watermark: AckWatermark = new AckWatermark();
+  readonly #watermark: AckWatermark;
+  readonly #transfers: ViewTransfers;
+  readonly #barriers: FrameBarriers;
   /** This frame's shared updates, while the view takes them as they are and not by its queue. */
   #shared: SharedUpdates | undefined = undefined;
   #nextShared: number = 0;
@@ -50,6 +64,11 @@ export class PeerView implements Viewer {
     this.#source = source;
     this.player = player;
     this.#inputs = inputs;
+    const ledger = (this.#ledger = new ViewLedger(player));
+    this.#acks = ledger.acks;
+    this.#watermark = ledger.watermark;
+    this.#transfers = new ViewTransfers(ledger);
+    this.#barriers = new FrameBarriers(ledger);
   }
 
   get pending(): boolean {
@@ -72,8 +91,7 @@ export class PeerView implements Viewer {
   /** Only a peer that lacks nothing older can take a frame's updates as they are. */
   offerShared(updates: SharedUpdates | undefined): boolean {
     this.#queueShared();
-    if (this.#watermark.holds && this.#queue.length === 0 && !this.#wasLossy)
-      this.#shared = updates;
+    if (this.#watermark.holds && this.#isCaughtUp() && !this.#wasLossy) this.#shared = updates;
     this.#nextShared = 0;
     return this.takesShared;
   }
@@ -93,10 +111,25 @@ export class PeerView implements Viewer {
       this.enqueue(fresh);
     } else if (acks) {
       sightings.remove(acks);
+      this.#transfers.cancel(acks);
       acks.phase = "gone";
       this.#unackedDespawns++;
       if (acks.told) this.enqueue(acks);
       else this.#forget(acks);
+    }
+  }
+
+  /** The entities of a group that the player has joined or left are sent whole again. */
+  setGroups(groups: ReadonlySet<string>): void {
+    const before = this.#ledger.groups;
+    if (groups.size === before.size && [...groups].every((group) => before.has(group))) return;
+    this.#ledger.groups = new Set(groups);
+    for (const entity of [...this.shown()]) {
+      const { group, shape } = entity;
+      if (group === undefined || groups.has(group) === before.has(group)) continue;
+      if (!shape.groupMask || !this.sees(entity)) continue;
+      this.show(entity, false);
+      this.show(entity, true);
     }
   }
 
@@ -109,8 +142,14 @@ export class PeerView implements Viewer {
     return ids.every((id) => {
       const entity = this.#source.world.byId(id);
       const acks = entity && this.#acks.get(entity);
-      return acks?.phase !== "seen" || this.#baseOf(acks, lossy) > 0;
+      return acks?.phase !== "seen" || this.#ledger.baseOf(acks, lossy) > 0;
     });
+  }
+
+  /** Whether what is sent now would arrive after all that the player sees of a frame. */
+  holds(frame: number, lossy: boolean = this.#wasLossy): boolean {
+    const isFilled = this.#acks.size > 0 && frame <= this.#source.frame.number;
+    return isFilled && this.#barriers.isPassed(frame, lossy);
   }
 
   /**
@@ -141,17 +180,17 @@ export class PeerView implements Viewer {
   write(encoder: StateEncoder, writer: BitWriter, limitBits: number, lossy: boolean): ViewReceipt {
     if ((this.#wasLossy = lossy)) this.#queueShared();
     const { number: frame, tick } = this.#source.frame;
-    const shared = this.#shared;
     encoder.begin(writer, limitBits, tick);
-    const queued = this.#writeQueue(encoder, lossy);
-    const isQueueEmpty = this.#queue.length === 0;
+    const queued = this.#queue.length > 0 ? this.#writeQueue(encoder, lossy) : undefined;
+    const shared = this.#shared;
+    const isCaughtUp = this.#isCaughtUp();
     if (shared) {
       this.#nextShared = encoder.addShared(shared, this.player, this.#nextShared);
-      if (isQueueEmpty && this.#nextShared === shared.entities.length) this.#shared = undefined;
+      if (isCaughtUp && this.#nextShared === shared.entities.length) this.#shared = undefined;
     }
-    const completes = isQueueEmpty && !this.#shared;
+    const completes = isCaughtUp && !this.#shared;
     const { index, epoch } = this.#watermark.stamp(frame, completes);
-    encoder.end(this.#inputs && this.#tellInputs(this.#inputs, queued?.[0] ?? [], lossy));
+    encoder.end(this.#inputs && this.#tellInputs(this.#inputs, queued?.entities ?? [], lossy));
     const receipt = { frame, index, epoch, completes, shared: shared?.entities, queued };
     return (this.#newestReceipt = receipt);
   }
@@ -161,8 +200,9 @@ export class PeerView implements Viewer {
     if (!arrived && receipt === this.#newestReceipt && this.#inputs?.applied) {
       this.#toldApplied = -1;
     }
-    for (let at = 0; queued && at < queued[0].length; at++) {
-      this.#settleEntity(queued[0][at]!, frame, queued[1][at]!, arrived);
+    for (const pieces of queued?.pieces ?? NONE) this.#transfers.settle(pieces, arrived);
+    for (let at = 0; queued && at < queued.entities.length; at++) {
+      this.#settleEntity(queued.entities[at]!, frame, queued.bases[at]!, arrived);
     }
     if (this.#watermark.settle(receipt, arrived) || !shared) return;
     this.#watermark.fallBack();
@@ -172,6 +212,10 @@ export class PeerView implements Viewer {
   /** A peer that never acknowledges a despawn would make the view remember every entity there was. */
   #holdsSpawns(): boolean {
     return this.#unackedDespawns > SPARE_DESPAWNS + 2 * this.#source.world.records.size;
+  }
+
+  #isCaughtUp(): boolean {
+    return this.#queue.length === 0 && this.#transfers.isIdle;
   }
 
   #next(): EntityAcks | undefined {
@@ -189,22 +233,49 @@ export class PeerView implements Viewer {
     });
   }
 
-  #writeQueue(encoder: StateEncoder, lossy: boolean): ViewReceipt["queued"] {
-    const queue = this.#queue;
-    let queued: ViewReceipt["queued"];
-    for (let acks; (acks = this.#next()); queue.shift()) {
-      const base = this.#baseOf(acks, lossy);
-      const mask = this.#maskFor(acks, base);
-      if (mask === 0) continue;
-      if (!encoder.add(acks.entity, mask)) break;
-      acks.sent = this.#source.frame.number;
-      acks.base = base;
-      acks.told = true;
-      queued ??= [[], []];
-      queued[0].push(acks);
-      queued[1].push(mask === GONE ? GONE : base);
+  #writeQueue(encoder: StateEncoder, lossy: boolean): Queued {
+    const queued: Queued = { entities: [], bases: [], pieces: undefined };
+    for (let acks; (acks = this.#next());) {
+      const transfer = this.#transfers.of(acks, lossy);
+      if (transfer && !transfer.isSent) {
+        const pieces = this.#transfers.write(acks, transfer, encoder);
+        if (pieces) (queued.pieces ??= []).push(pieces);
+        if (transfer.isSent) continue;
+        // The packet is full. The others get their turn before its next pieces.
+        if (pieces) this.#queue.rotate(this.#source.frame.number);
+        break;
+      }
+      // Where its pieces can be lost, nothing builds on them. Their verdict queues the entity again.
+      if (transfer && lossy) this.#queue.shift();
+      else if (!this.#writeFirst(acks, encoder, lossy, queued)) break;
     }
     return queued;
+  }
+
+  /** Writes the first of the queue, or starts its transfer. False if the packet has no room. */
+  #writeFirst(acks: EntityAcks, encoder: StateEncoder, lossy: boolean, queued: Queued): boolean {
+    const base = this.#ledger.baseOf(acks, lossy);
+    const mask = this.#ledger.maskFor(acks, base);
+    const added = mask !== 0 && encoder.add(acks.entity, mask, base);
+    if (mask === 0 || added === true) this.#queue.shift();
+    if (!added) return mask === 0;
+
+    const frame = this.#source.frame.number;
+    this.#transfers.buildOn(acks);
+    acks.base = base;
+    acks.told = true;
+    if (added === true) {
+      acks.sent = frame;
+      queued.entities.push(acks);
+      queued.bases.push(mask === GONE ? GONE : base);
+    } else {
+      const { id, shape } = acks.entity;
+      const applied = this.#inputs?.applied ?? 0;
+      this.#transfers.start(acks, { id, shape, frame, base, mask, applied }, added);
+      // A shared update of this entity would tell the peer that the transfer is over.
+      this.#queueShared();
+    }
+    return true;
   }
 
   #tellInputs(inputs: InputBuffer, written: readonly EntityAcks[], lossy: boolean): InputNews {
@@ -212,7 +283,7 @@ export class PeerView implements Viewer {
     this.#toldApplied = applied;
     for (const entity of this.#source.world.ownedBy(this.player)) {
       const acks = this.#acks.get(entity);
-      if (!acks || this.#baseOf(acks, lossy) >= entity.lastChangedIn) continue;
+      if (!acks || this.#ledger.baseOf(acks, lossy) >= entity.lastChangedIn) continue;
       if (!written.includes(acks)) return { applied, surplus, ownAreCurrent: false };
     }
     return { applied, surplus, ownAreCurrent: true };
@@ -220,40 +291,21 @@ export class PeerView implements Viewer {
 
   #settleEntity(acks: EntityAcks, frame: number, base: number, arrived: boolean): void {
     if (acks.phase === "seen") {
-      const acked = this.#baseOf(acks, true);
-      if (arrived && base <= acked) {
-        acks.acked = Math.max(acked, frame);
-      } else if (acked < frame && (acks.sent === frame || acks.base > acked)) {
-        // No later packet makes up for this one, or for the lost one that it built on.
-        acks.sent = acked;
-        this.#watermark.fallBack();
-        this.enqueue(acks);
-      }
+      this.#ledger.settle(acks, frame, base, arrived);
     } else if (acks.phase === "gone" && base === GONE) {
       if (arrived) this.#forget(acks);
       else this.enqueue(acks);
     }
   }
 
-  /** The frame of an entity that the peer has acknowledged, or else that it was last sent. */
-  #baseOf(acks: EntityAcks, acked: boolean): number {
-    const all = acked ? this.#watermark.acked : this.#watermark.sent;
-    return Math.max(acked ? acks.acked : acks.sent, all >= acks.since ? all : 0);
-  }
-
-  /** What a peer that has frame `base` of an entity lacks of it. */
-  #maskFor({ entity, phase }: EntityAcks, base: number): number {
-    if (phase !== "seen") return phase === "gone" ? GONE : 0;
-    const { owner, shape } = entity;
-    const allowed = owner === this.player ? (1 << shape.flagCount) - 1 : shape.publicMask;
-    return base < entity.wholeSince ? allowed | WHOLE : entity.changedSince(base) & allowed;
-  }
-
   /** A change to another player's private field must not cost this one a packet. */
   #skipUnchanged(): void {
-    const queue = this.#queue;
-    while (queue.first && this.#maskFor(queue.first, this.#baseOf(queue.first, false)) === 0) {
-      queue.shift();
+    const [queue, ledger] = [this.#queue, this.#ledger];
+    for (let acks; (acks = queue.first); queue.shift()) {
+      const transfer = this.#transfers.of(acks, this.#wasLossy);
+      if (transfer?.isSent && this.#wasLossy) continue;
+      if (transfer?.isSent === false || ledger.maskFor(acks, ledger.baseOf(acks, false)) !== 0)
+        return;
     }
   }
 

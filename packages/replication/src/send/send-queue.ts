@@ -4,9 +4,12 @@ import type { EntityAcks } from "./entity-acks.ts";
 /** About what an entity's id, type and mask take. */
 const ENTITY_HEADER_BITS = 32;
 
-/** The most that an entity takes to send. */
+/** A larger entity takes turns with the others, a packet at a time. */
+const TURN_BITS = 8 * 1024;
+
+/** The most that an entity's turn takes. */
 function maxBitsOf({ shape }: ReadonlyEntity): number {
-  return shape.maxBits + ENTITY_HEADER_BITS;
+  return Math.min(shape.maxBits, TURN_BITS) + ENTITY_HEADER_BITS;
 }
 
 /** The entities that wait to be sent to one peer, each once. */
@@ -32,6 +35,13 @@ export class SendQueue {
   shift(): void {
     this.#release(this.first!);
     if (this.length === 0) this.#entries = [];
+  }
+
+  /** The first goes to the end, and waits anew. */
+  rotate(frame: number): void {
+    const first = this.first!;
+    this.shift();
+    this.add(first, frame);
   }
 
   /** Drops those that have nothing left to say, and the sent ones with them. */

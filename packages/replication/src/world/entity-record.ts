@@ -1,14 +1,16 @@
-import { exposed, sameValue } from "../definition/field-codec.ts";
 import { GameError } from "../definition/game-error.ts";
 import { PRINTABLE } from "../definition/printing.ts";
-import type { Fields, Shape } from "../definition/shape.ts";
+import type { Shape } from "../definition/shape.ts";
 import type { Timeline } from "../definition/timeline.ts";
+import { exposed, type Fields, sameValue } from "../definition/values.ts";
 import type { ReadonlyEntity } from "./frame.ts";
+import { type FieldOwner, NestedField, type StructLayouts } from "./nested/nested-field.ts";
 
 /** What a record needs of its world. */
 export interface ChangeLog {
   /** The number of the frame whose changes are being collected. */
   readonly openFrame: number;
+  readonly structLayouts: StructLayouts;
   changed(record: EntityRecord): void;
   ownerChanged(record: EntityRecord, before: number | undefined): void;
 }
@@ -17,7 +19,7 @@ const RECORD = /* @__PURE__ */ Symbol("record");
 type Handle = Fields & { [RECORD]: EntityRecord };
 
 /** The server's side of an entity: its values, and the frame in which each last changed. */
-export class EntityRecord implements ReadonlyEntity {
+export class EntityRecord implements ReadonlyEntity, FieldOwner {
   readonly id: number;
   readonly slot: number;
   readonly shape: Shape;
@@ -27,12 +29,15 @@ export class EntityRecord implements ReadonlyEntity {
   /** By flag. */
   readonly changedIn: number[];
   owner: number | undefined;
+  group: string | undefined = undefined;
   lastChangedIn: number = 0;
   wholeSince: number;
   alive: boolean = true;
   priority: number = 1;
   history: Timeline | undefined = undefined;
   readonly #log: ChangeLog;
+  /** By index, if the shape has any. */
+  readonly #nested: (NestedField | undefined)[] | undefined;
 
   constructor(
     log: ChangeLog,
@@ -51,6 +56,11 @@ export class EntityRecord implements ReadonlyEntity {
     this.owner = owner;
     this.wholeSince = log.openFrame;
     this.changedIn = Array.from({ length: shape.flagCount }, () => 0);
+    this.#nested = shape.nestedMask
+      ? shape.fields.map(
+          ({ codec }, at) => codec.nesting && new NestedField(this, at, codec, log.structLayouts),
+        )
+      : undefined;
     const handle = Object.defineProperty({}, RECORD, { value: this });
     this.handle = Object.defineProperties(handle, accessors);
     // Deep proxies, such as Vue's, leave such an object unwrapped.
@@ -59,6 +69,10 @@ export class EntityRecord implements ReadonlyEntity {
 
   static of(handle: unknown): EntityRecord | undefined {
     return (handle as Handle | undefined)?.[RECORD];
+  }
+
+  get openFrame(): number {
+    return this.#log.openFrame;
   }
 
   isIn(world: ChangeLog): boolean {
@@ -74,15 +88,33 @@ export class EntityRecord implements ReadonlyEntity {
     return mask;
   }
 
-  set(index: number, value: unknown): void {
-    this.setStored(index, this.shape.fields[index]!.codec.store(value));
+  nested(index: number): NestedField {
+    return this.#nested![index]!;
   }
 
-  /** For a value that is already checked and rounded. */
+  set(index: number, value: unknown): void {
+    const nested = this.#nested?.[index];
+    if (nested) nested.set(value);
+    else this.setStored(index, this.shape.fields[index]!.codec.store(value));
+  }
+
+  /** For a value without parts that is already checked and rounded. */
   setStored(index: number, value: unknown): void {
     if (sameValue(value, this.values[index])) return;
     this.values[index] = value;
+    this.fieldChanged(index);
+  }
+
+  fieldChanged(index: number): void {
     this.changedIn[this.shape.fields[index]!.flag] = this.#log.openFrame;
+    this.touch();
+  }
+
+  setGroup(group: string | undefined): void {
+    if (group === this.group) return;
+    this.group = group;
+    if (!this.alive || !this.shape.groupMask) return;
+    this.wholeSince = this.#log.openFrame;
     this.touch();
   }
 

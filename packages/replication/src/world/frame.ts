@@ -9,14 +9,55 @@ export interface ReadonlyEntity {
   readonly shape: Shape;
   readonly values: readonly unknown[];
   readonly owner: number | undefined;
+  readonly group: string | undefined;
   readonly alive: boolean;
   readonly priority: number;
   /** The number of the frame in which it last changed. */
   readonly lastChangedIn: number;
-  /** The frame of its spawn or last change of owner. Who has nothing as new needs all of it. */
+  /** The frame of its spawn or last change of owner or group. Who has nothing as new needs all of it. */
   readonly wholeSince: number;
   /** The mask of the fields that changed after a frame. */
   changedSince(frame: number): number;
+  /** For the index of a nested field. */
+  nested(index: number): ReadonlyNested;
+}
+
+/** A nested field of one entity. */
+export interface ReadonlyNested {
+  /** Undefined while it holds null or a value without parts. */
+  readonly node: ReadonlyNode | undefined;
+  /** The frame in which any array in it was last spliced. */
+  readonly revisedIn: number;
+  /** A number that is higher for every later splice, so that a peer can skip those that it has. */
+  readRevision(): number;
+}
+
+/** A struct, an array or a map, which can say how it has changed. */
+export interface ReadonlyNode {
+  /** Who has nothing as new needs all of it. */
+  readonly wholeSince: number;
+  /** The parts that changed after a frame, by their present keys, in order. */
+  changesSince(frame: number): readonly PartChange[];
+  /** For an array, how items came and went after a frame, oldest first. */
+  splicesSince?(frame: number): readonly Splice[];
+}
+
+export interface PartChange {
+  /** A member's number, an index, or a map's key. */
+  readonly key: unknown;
+  /** Undefined for a key that was deleted. */
+  readonly value: unknown;
+  readonly node: ReadonlyNode | undefined;
+  /** The key was put at the end of its map. */
+  readonly isAdded: boolean;
+}
+
+export interface Splice {
+  readonly frame: number;
+  readonly revision: number;
+  readonly index: number;
+  readonly removed: number;
+  readonly added: number;
 }
 
 /** One commit of a world. Its entities hold the frame's values until game code runs again. */

@@ -1,12 +1,13 @@
 import { GameError } from "../definition/game-error.ts";
 import { entityMap } from "../definition/printing.ts";
 import { PLAYER_TYPE, type Schema, STATE_TYPE } from "../definition/schema.ts";
-import type { Fields } from "../definition/shape.ts";
 import { Timeline } from "../definition/timeline.ts";
+import { type Fields, mix } from "../definition/values.ts";
 import { accessorsOf, type ChangeLog, checkOwner, EntityRecord } from "./entity-record.ts";
 import type { Frame, ReadonlyWorld } from "./frame.ts";
 import { GameProperties } from "./game-properties.ts";
 import { IdSet } from "./id-set.ts";
+import type { StructLayouts } from "./nested/nested-field.ts";
 
 export interface WorldOptions {
   readonly maxEntities: number;
@@ -21,6 +22,7 @@ export class World implements ReadonlyWorld, ChangeLog {
   readonly records: Set<EntityRecord> = new Set();
   /** The handles of the game's entities, by type name and id. */
   readonly entities: Record<string, Map<number, Fields>> = {};
+  readonly structLayouts: StructLayouts = new Map();
   openFrame: number = 1;
   /** The tick of the latest commit. */
   #tick: number = 0;
@@ -140,13 +142,13 @@ export class World implements ReadonlyWorld, ChangeLog {
   /** A copy of the entity as clients drew it at a tick, which may have a fraction. */
   rewind(record: EntityRecord, tick: number): Fields {
     const { shape } = record;
-    const values = record.history?.at(shape, tick) ?? record.values;
+    const values = record.history?.at(shape, tick) ?? snapshotOf(record);
     return { ...shape.toFields(values), id: record.id, owner: record.owner };
   }
 
   #remember(record: EntityRecord, tick: number): void {
     record.history ??= new Timeline();
-    record.history.add(tick, record.values.slice(), this.#tick, tick - this.#options.historyTicks);
+    record.history.add(tick, snapshotOf(record), this.#tick, tick - this.#options.historyTicks);
   }
 
   #despawnIfOrphan(record: EntityRecord): void {
@@ -163,4 +165,10 @@ export class World implements ReadonlyWorld, ChangeLog {
     const owned = this.#owned.get(owner);
     if (owned?.delete(record) && owned.size === 0) this.#owned.delete(owner);
   }
+}
+
+/** Structs are copied. Arrays and maps are not, since that would cost their length in every tick. */
+function snapshotOf({ shape, values }: EntityRecord): unknown[] {
+  if (!shape.nestedMask) return values.slice();
+  return shape.fields.map(({ codec }, at) => mix(codec, values[at], null, (_, number) => number));
 }

@@ -1,7 +1,60 @@
+// Reads the first state format. docs/protocol.md describes it under "The server's state".
+import { BitReader } from "@rask/protocol-codec";
+import { malformed } from "../../definition/game-error.ts";
+import type { Schema } from "../../definition/schema.ts";
+import type { Shape } from "../../definition/shape.ts";
+import type { Downlink, EntityUpdate, Piece } from "../downlink.ts";
 import type { StateDecoder, StateFormat } from "../state-format.ts";
-import { NAME, readDownlink } from "./layout.ts";
+import { readNested } from "./nested-reading.ts";
 
 export const v1Decoding: StateFormat<StateDecoder> = {
-  name: NAME,
+  name: "v1",
   create: (schema) => ({ read: (reader) => readDownlink(reader, schema) }),
 };
+
+function readDownlink(reader: BitReader, schema: Schema): Downlink {
+  const tick = reader.varUint();
+  const updates: (EntityUpdate | Piece)[] = [];
+  for (let id = 0; reader.bool();) {
+    id += reader.bool() ? 1 : reader.varInt();
+    updates.push(readEntry(reader, schema, id));
+  }
+  const input = schema.input && {
+    applied: reader.varUint(),
+    surplus: reader.uint(6) - 2,
+    ownAreCurrent: reader.bool(),
+  };
+  return { tick, updates, input };
+}
+
+function readEntry(reader: BitReader, schema: Schema, id: number): EntityUpdate | Piece {
+  const shape = schema.types[reader.uint(schema.typeBits)];
+  if (!shape || id < 0) malformed("entity");
+  const whole = reader.bool();
+  if (whole && reader.bool()) return { id, shape, whole, owner: undefined, values: undefined };
+  const owner = (whole && reader.varUint()) || undefined;
+  const mask = reader.uint(shape.flagCount);
+  if (!whole && mask === 0) return readPiece(reader, schema, shape, id);
+  if (whole && shape.publicMask & ~mask) malformed("spawn");
+
+  const { fields } = shape;
+  const values = new Array<unknown>(fields.length);
+  for (let at = 0; at < fields.length; at++) {
+    const { codec, flag } = fields[at]!;
+    if (!(mask & (1 << flag))) values[at] = undefined;
+    else values[at] = codec.nesting ? readNested(reader, codec) : codec.read(reader);
+  }
+  return { id, shape, whole, owner, values };
+}
+
+function readPiece(reader: BitReader, schema: Schema, shape: Shape, id: number): Piece {
+  const [transfer, index, count] = [reader.varUint(), reader.varUint(), reader.varUint()];
+  const applied = schema.input ? reader.varUint() : 0;
+  const decode = (bytes: Uint8Array): [number, EntityUpdate] => {
+    const whole = new BitReader(bytes);
+    const [tick, update] = [whole.varUint(), readEntry(whole, schema, id)];
+    return "bytes" in update || update.shape !== shape ? malformed("piece") : [tick, update];
+  };
+  if (index >= count) malformed("piece");
+  return { id, shape, transfer, index, count, applied, bytes: reader.bytes(), decode };
+}

@@ -1,7 +1,7 @@
 import { BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
-import { writeEntity, writeId } from "./layout.ts";
+import { writeEntity, writeId } from "./writing.ts";
 
 /** A frame's shared updates in a row, of which a packet copies whole runs. */
 export class EncodedUpdates {
@@ -43,7 +43,7 @@ export class EncodedUpdates {
   }
 
   #encode(updates: SharedUpdates): void {
-    const { entities, masks } = (this.#updates = updates);
+    const { entities, masks, base } = (this.#updates = updates);
     const bits = this.#bits;
     this.#starts = new Array<number>(entities.length);
     this.#ends = new Array<number>(entities.length);
@@ -52,7 +52,7 @@ export class EncodedUpdates {
       const entity = entities[at]!;
       writeId(bits, entity.id, previousId);
       this.#starts[at] = bits.bitLength;
-      writeEntity(bits, this.#schema, entity, masks[at]!);
+      writeEntity(bits, this.#schema, entity, masks[at]!, base);
       this.#ends[at] = bits.bitLength;
       previousId = entity.id;
     }

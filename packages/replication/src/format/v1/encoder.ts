@@ -1,28 +1,35 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
-import type { InputNews } from "../downlink.ts";
+import type { InputNews, PieceHead } from "../downlink.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
 import type { StateEncoder, StateFormat } from "../state-format.ts";
 import { EncodedEntities } from "./encoded-entities.ts";
 import { EncodedUpdates } from "./encoded-updates.ts";
-import { FRAMING_BITS, NAME, writeId, writeInputNews } from "./layout.ts";
+import { FRAMING_BITS, writeId, writeInputNews, writePiece } from "./writing.ts";
+
+/** An entity of 1,024 bytes with the longest header, which is what a packet has room for. */
+const MAX_ENTRY_BITS = 8 * 1024 + 128;
+const PIECE_HEADER_BITS = 192;
 
 export const v1Encoding: StateFormat<StateEncoder> = {
-  name: NAME,
+  name: "v1",
   create: (schema) => new Encoder(schema),
 };
 
 /** Builds each packet from copies of bits that are encoded once a frame. Only ids are written anew. */
 class Encoder implements StateEncoder {
+  readonly #schema: Schema;
   readonly #entities: EncodedEntities;
   readonly #updates: EncodedUpdates;
   #writer!: BitWriter;
   #limitBits: number = 0;
+  #tick: number = 0;
   /** Of the entity that was written last in this packet, or -1. */
   #previousId: number = -1;
 
   constructor(schema: Schema) {
+    this.#schema = schema;
     this.#entities = new EncodedEntities(schema);
     this.#updates = new EncodedUpdates(schema);
   }
@@ -38,16 +45,22 @@ class Encoder implements StateEncoder {
   begin(writer: BitWriter, limitBits: number, tick: number): void {
     this.#writer = writer;
     this.#limitBits = limitBits;
+    this.#tick = tick;
     this.#previousId = -1;
     writer.varUint(tick);
   }
 
-  add(entity: ReadonlyEntity, mask: number): boolean {
-    const { start, bits } = this.#entities.placeOf(entity, mask);
-    if (this.#previousId >= 0 && bits > this.#roomBits) return false;
-    writeId(this.#writer, entity.id, Math.max(0, this.#previousId));
-    this.#writer.append(this.#entities.bits, start, bits);
-    this.#previousId = entity.id;
+  add(entity: ReadonlyEntity, mask: number, base: number): boolean | Uint8Array {
+    const place = this.#entities.placeOf(entity, mask, base);
+    if (place.bits > MAX_ENTRY_BITS) return this.#entities.versionAt(place, this.#tick);
+    if (!this.#startEntry(entity.id, place.bits)) return false;
+    this.#writer.append(this.#entities.bits, place.start, place.bits);
+    return true;
+  }
+
+  addPiece(head: PieceHead, bytes: Uint8Array): boolean {
+    if (!this.#startEntry(head.id, PIECE_HEADER_BITS + 8 * bytes.length)) return false;
+    writePiece(this.#writer, this.#schema, head, bytes);
     return true;
   }
 
@@ -69,6 +82,13 @@ class Encoder implements StateEncoder {
   end(input: InputNews | undefined): void {
     this.#writer.bool(false);
     if (input) writeInputNews(this.#writer, input);
+  }
+
+  #startEntry(id: number, bits: number): boolean {
+    if (this.#previousId >= 0 && bits > this.#roomBits) return false;
+    writeId(this.#writer, id, Math.max(0, this.#previousId));
+    this.#previousId = id;
+    return true;
   }
 
   get #roomBits(): number {

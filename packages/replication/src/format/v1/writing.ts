@@ -1,12 +1,11 @@
 // The bits of the first state format. docs/protocol.md describes them under "The server's state".
-import type { BitReader, BitWriter } from "@rask/protocol-codec";
+import type { BitWriter } from "@rask/protocol-codec";
 import { clamp } from "../../definition/field-codec.ts";
-import { malformed } from "../../definition/game-error.ts";
 import type { Schema } from "../../definition/schema.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
-import { type Downlink, type EntityUpdate, GONE, type InputNews, WHOLE } from "../downlink.ts";
+import { GONE, type InputNews, type PieceHead, WHOLE } from "../downlink.ts";
+import { writeNested } from "./nested-writing.ts";
 
-export const NAME = "v1";
 /** The most that an entity's id and the end of the state can take. */
 export const FRAMING_BITS = 2 + 64 + 1 + 64 + 7;
 
@@ -17,12 +16,15 @@ export function writeId(writer: BitWriter, id: number, previousId: number): void
   writer.varInt(id - previousId);
 }
 
+/** Nested fields are written for a peer that has frame `base`. */
 export function writeEntity(
   writer: BitWriter,
   schema: Schema,
-  { shape, owner, values }: ReadonlyEntity,
+  entity: ReadonlyEntity,
   mask: number,
+  base: number,
 ): void {
+  const { shape, owner, values } = entity;
   writer.uint(shape.index, schema.typeBits);
   writer.bool((mask & WHOLE) !== 0);
   if (mask & WHOLE) {
@@ -31,33 +33,30 @@ export function writeEntity(
     writer.varUint(owner ?? 0);
   }
   writer.uint(mask & ~WHOLE, shape.flagCount);
-  shape.write(writer, values, mask);
+  for (let at = 0; at < values.length; at++) {
+    const { codec, flag } = shape.fields[at]!;
+    if (!(mask & (1 << flag))) continue;
+    if (codec.nesting) writeNested(writer, codec, values[at], entity.nested(at), base);
+    else codec.write(writer, values[at]);
+  }
+}
+
+/** A piece stands where an entity with an empty mask would. */
+export function writePiece(
+  writer: BitWriter,
+  schema: Schema,
+  { shape, transfer, index, count, applied }: PieceHead,
+  bytes: Uint8Array,
+): void {
+  writer.uint(shape.index, schema.typeBits);
+  writer.uint(0, 1 + shape.flagCount);
+  for (const number of [transfer, index, count]) writer.varUint(number);
+  if (schema.input) writer.varUint(applied);
+  writer.bytes(bytes);
 }
 
 export function writeInputNews(writer: BitWriter, news: InputNews): void {
   writer.varUint(news.applied);
   writer.uint(clamp(news.surplus + 2, 0, 63), 6);
   writer.bool(news.ownAreCurrent);
-}
-
-export function readDownlink(reader: BitReader, schema: Schema): Downlink {
-  const tick = reader.varUint();
-  const updates: EntityUpdate[] = [];
-  for (let id = 0; reader.bool();) {
-    id += reader.bool() ? 1 : reader.varInt();
-    const shape = schema.types[reader.uint(schema.typeBits)];
-    if (!shape || id < 0) malformed("entity");
-    const whole = reader.bool();
-    const gone = whole && reader.bool();
-    const owner = (whole && !gone && reader.varUint()) || undefined;
-    const mask = gone ? 0 : reader.uint(shape.flagCount);
-    if (whole && !gone && shape.publicMask & ~mask) malformed("spawn");
-    updates.push({ id, shape, whole, owner, values: gone ? undefined : shape.read(reader, mask) });
-  }
-  const input = schema.input && {
-    applied: reader.varUint(),
-    surplus: reader.uint(6) - 2,
-    ownAreCurrent: reader.bool(),
-  };
-  return { tick, updates, input };
 }

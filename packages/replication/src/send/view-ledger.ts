@@ -1,0 +1,47 @@
+import { GONE, WHOLE } from "../format/downlink.ts";
+import type { ReadonlyEntity } from "../world/frame.ts";
+import { AckWatermark } from "./ack-watermark.ts";
+import type { EntityAcks } from "./entity-acks.ts";
+
+/** What one player has of each entity that it is shown, and which fields it may have. */
+export class ViewLedger {
+  readonly acks: Map<ReadonlyEntity, EntityAcks> = new Map();
+  readonly watermark: AckWatermark = new AckWatermark();
+  groups: ReadonlySet<string> = new Set();
+  readonly #player: number;
+
+  constructor(player: number) {
+    this.#player = player;
+  }
+
+  /** The frame of an entity that the peer has acknowledged, or else that it was last sent. */
+  baseOf(acks: EntityAcks, acked: boolean): number {
+    const all = acked ? this.watermark.acked : this.watermark.sent;
+    return Math.max(acked ? acks.acked : acks.sent, all >= acks.since ? all : 0);
+  }
+
+  allowedOf({ owner, group, shape }: ReadonlyEntity): number {
+    if (owner === this.#player) return (1 << shape.flagCount) - 1;
+    return shape.publicMask | (group !== undefined && this.groups.has(group) ? shape.groupMask : 0);
+  }
+
+  /** What a peer that has frame `base` of an entity lacks of it. */
+  maskFor({ entity, phase }: EntityAcks, base: number): number {
+    if (phase !== "seen") return phase === "gone" ? GONE : 0;
+    const allowed = this.allowedOf(entity);
+    return base < entity.wholeSince ? allowed | WHOLE : entity.changedSince(base) & allowed;
+  }
+
+  /** Takes the verdict on the version of `frame`, which built on `base`. */
+  settle(acks: EntityAcks, frame: number, base: number, arrived: boolean): void {
+    const acked = this.baseOf(acks, true);
+    if (arrived && base <= acked) {
+      acks.acked = Math.max(acked, frame);
+    } else if (acked < frame && (acks.sent === frame || acks.base > acked)) {
+      // No later packet makes up for this one, or for the lost one that it built on.
+      acks.sent = acked;
+      this.watermark.fallBack();
+      acks.viewer.enqueue(acks);
+    }
+  }
+}
