@@ -1,23 +1,40 @@
 import type { LaneName, LinkStats, RaskError } from "@rask/connection";
 import type {
+  ArgsOf,
+  Entity as ServerEntity,
   EntityName,
   EventName,
   EventOf,
+  Frozen,
   Game,
   InputOf,
   PlayerState,
   ReceivedEntity,
+  RequestName,
+  ResultOf,
   StateOf,
 } from "@rask/replication";
 import type { Narrowing } from "@rask/replication/internal-client";
+import type { RequestOptions } from "./options.ts";
 import type { Progress, Resource, ResourceInfo } from "./resources/resource.ts";
 
 type Typed<G, More extends unknown[] = []> = {
   [Name in EntityName<G>]: [type: Name, entity: ReceivedEntity<G, Name>, ...More];
 }[EntityName<G>];
 
-type Writable<Entity> = {
-  -readonly [Key in keyof Entity as Exclude<Key, "id" | "owner">]: Exclude<Entity[Key], undefined>;
+/** A field of a received entity as the server has it, where it can be edited in place. */
+type Editable<G, Entity, Key> = {
+  [Name in EntityName<G>]: Entity extends ReceivedEntity<G, Name>
+    ? ServerEntity<G, Name>[Key & keyof ServerEntity<G, Name>]
+    : never;
+}[EntityName<G>];
+
+type Writable<G, Entity> = {
+  -readonly [Key in keyof Entity as Exclude<Key, "id" | "owner">]: [
+    Extract<Editable<G, Entity, Key>, object>,
+  ] extends [never]
+    ? Exclude<Entity[Key], undefined>
+    : Editable<G, Entity, Key>;
 } & Pick<Entity, keyof Entity & ("id" | "owner")>;
 
 export interface ClientNotices<G extends Game = Game> {
@@ -64,6 +81,8 @@ export interface Client<G extends Game = Game> {
   /** The room's name, with which others can join it. */
   readonly room: string;
   readonly status: "connected" | "reconnecting" | "closed";
+  /** The server's game has other parts than this page's. It still plays, and should reload soon. */
+  readonly outdated: boolean;
   readonly lane: LaneName;
   readonly stats: Readonly<LinkStats>;
   /** Gets this seat back after a reload. It changes with each event, so save it as the page goes. */
@@ -73,7 +92,7 @@ export interface Client<G extends Game = Game> {
   readonly players: ReadonlyMap<number, Readonly<PlayerState>>;
   /** Everyone in the room, this player too. */
   readonly seats: ReadonlyMap<number, { readonly away: boolean }>;
-  readonly state: Readonly<StateOf<G>>;
+  readonly state: Frozen<StateOf<G>>;
   readonly entities: {
     readonly [Name in EntityName<G>]: ReadonlyMap<number, ReceivedEntity<G, Name>>;
   };
@@ -119,14 +138,21 @@ export interface Client<G extends Game = Game> {
   /** Call it as often as you like: the newest state is sent, once a tick at most. */
   setState(state: PlayerState, options?: { teleport?: boolean }): void;
   /** Throws `BACKLOG_FULL` if too much is waiting, and `CLOSED` after the end. */
-  send<Name extends EventName<G>>(name: Name, event: EventOf<G, Name>): void;
-  sendInput(input: InputOf<G>): void;
+  send<Name extends EventName<G>>(name: Name, event: Frozen<EventOf<G, Name>>): void;
+  /** Settles once this client has the state that the handler left. A `Refusal` has the code `REFUSED`. */
+  request<Name extends RequestName<G>>(
+    name: Name,
+    ...rest: Record<never, never> extends ArgsOf<G, Name>
+      ? [args?: Frozen<ArgsOf<G, Name>>, options?: RequestOptions]
+      : [args: Frozen<ArgsOf<G, Name>>, options?: RequestOptions]
+  ): Promise<ResultOf<G, Name>>;
+  sendInput(input: Frozen<InputOf<G>>): void;
   /** A copy to draw now, of an entity, one of `players`, or `state`. */
   interpolated<Entity extends object>(entity: Entity): Entity;
   /** Applies each input to an entity of this player at once, with the server's own step function. */
   predict<Entity extends { readonly id: number }>(
     entity: Entity,
-    step: (entity: Writable<Entity>, input: InputOf<G>, seconds: number) => void,
+    step: (entity: Writable<G, Entity>, input: InputOf<G>, seconds: number) => void,
   ): Prediction<Entity>;
   /** Waits up to 5 s for its events to be acknowledged, then gives up the seat. */
   close(): Promise<void>;
@@ -137,6 +163,7 @@ export const CLIENT_MEMBERS: Record<keyof Client, true> = {
   id: true,
   room: true,
   status: true,
+  outdated: true,
   lane: true,
   stats: true,
   resumeToken: true,
@@ -160,6 +187,7 @@ export const CLIENT_MEMBERS: Record<keyof Client, true> = {
   onEvent: true,
   setState: true,
   send: true,
+  request: true,
   sendInput: true,
   interpolated: true,
   predict: true,

@@ -1,5 +1,6 @@
 import { RaskError } from "@rask/connection";
 import {
+  asRaskError,
   checkRoomName,
   knownExtensions,
   pathOfRoom,
@@ -11,7 +12,7 @@ import {
   WELCOME,
 } from "@rask/connection/internal-client";
 import type { Game } from "@rask/replication";
-import { Schema } from "@rask/replication/internal-client";
+import { AdaptedSchema, Schema } from "@rask/replication/internal-client";
 import { type Client, CLIENT_MEMBERS } from "./client.ts";
 import { GameClient } from "./game-client.ts";
 import { handshake, type Hello, open } from "./net/handshake.ts";
@@ -27,7 +28,7 @@ export async function connect<const G extends Game = Record<never, never>>(
 ): Promise<Client<G>> {
   const { game, room, token, resumeToken, params = {} } = options;
   const parts = partsOf(options);
-  const schema = new Schema(game);
+  const ownSchema = new Schema(game, parts.warn);
   parts.warn(unknownOptions("connect", options, Object.keys(CONNECT_OPTIONS)));
   parts.warn(unknownOptions("params", params, Object.keys(game?.params ?? {})));
   const address = room === undefined ? `${url}` : pathOfRoom(`${url}`, checkRoomName(room));
@@ -37,24 +38,31 @@ export async function connect<const G extends Game = Record<never, never>>(
     throw new RaskError("BAD_OPTION", "A plain client's token must be fit for an HTTP header.");
   }
 
-  const { writer } = parts.wire;
-  schema.params.write(writer, schema.params.store(params, false));
-  const hello: Hello = {
-    knows: knownExtensions(!!options.datagrams, "DecompressionStream" in globalThis),
-    fingerprint: schema.fingerprint,
-    params: writer.finish().slice(),
-    capabilities: offerFormats(parts.wire),
-    ...(resumeToken ? seatOf(resumeToken) : {}),
+  let schema = ownSchema;
+  let hello: Hello = {};
+  const helloFor = (definition?: string): Hello => {
+    const { writer } = parts.wire;
+    schema = definition ? adapted(ownSchema, definition) : ownSchema;
+    writer.reset();
+    schema.params.write(writer, schema.params.store(params, false));
+    return (hello = {
+      knows: knownExtensions(!!options.datagrams, "DecompressionStream" in globalThis),
+      fingerprint: schema.fingerprint,
+      params: writer.finish().slice(),
+      capabilities: offerFormats(parts.wire),
+      ...(resumeToken ? seatOf(resumeToken) : {}),
+    });
   };
   const offered = token ? [PLAIN_PROTOCOL, PLAIN_TOKEN_PREFIX + token] : [];
   const [socket, welcome] = await (isPlain
     ? open(parts, address, offered, () => ({ ...PLAIN_WELCOME, room: room ?? "" }))
-    : handshake(parts, address, hello, WELCOME));
+    : handshake(parts, address, helloFor, WELCOME));
 
   const settings = {
     ...parts,
     options: options as ConnectOptions,
     schema,
+    ownSchema,
     address,
     hello,
     welcome,
@@ -63,6 +71,14 @@ export async function connect<const G extends Game = Record<never, never>>(
     new GameClient(settings, socket),
     CLIENT_MEMBERS,
   ) as unknown as Client<G>;
+}
+
+function adapted({ game }: Schema, definition: string): Schema {
+  try {
+    return new AdaptedSchema(game, definition);
+  } catch (error) {
+    throw asRaskError(error, "GAME_MISMATCH");
+  }
 }
 
 function seatOf(resumeToken: string): Hello {

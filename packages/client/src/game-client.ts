@@ -4,14 +4,23 @@ import {
   Emitter,
   EventReceiver,
   EventSender,
+  FIRST_REQUEST,
   newLinkStats,
   unknownOptions,
 } from "@rask/connection/internal-client";
 import type { PlayerState } from "@rask/replication";
-import { encodeEvent, type Fields, Outbox, PLAYER_TYPE } from "@rask/replication/internal-client";
+import {
+  encodeCall,
+  type EncodedEvent,
+  encodeEvent,
+  type Fields,
+  Outbox,
+  PLAYER_TYPE,
+} from "@rask/replication/internal-client";
 import type { Client, ClientNotices } from "./client.ts";
 import { maxEventBytes, type Settings } from "./net/settings.ts";
 import type { Socket } from "./net/socket.ts";
+import type { RequestOptions } from "./options.ts";
 import { Downloads } from "./resources/downloads.ts";
 import { Files } from "./resources/files.ts";
 import type { Resource } from "./resources/resource.ts";
@@ -19,6 +28,7 @@ import { Reconnector } from "./sessions/reconnector.ts";
 import { ClientRoom } from "./state/client-room.ts";
 import { GameEvents } from "./state/game-events.ts";
 import { InputTicker } from "./state/input-ticker.ts";
+import { Requests } from "./state/requests.ts";
 
 const NOTICES =
   "join leave away back playerState correction state spawn change despawn tick resource progress lane reconnecting reconnected error close";
@@ -27,6 +37,7 @@ const NOTICES =
 export class GameClient implements Client {
   readonly id: number;
   readonly room: string;
+  readonly outdated: boolean;
   readonly tickRate: number;
   readonly stats: LinkStats = newLinkStats();
   readonly players: Client["players"];
@@ -45,6 +56,7 @@ export class GameClient implements Client {
   // Apart from the other notices, so that an error listener which throws is not told of that.
   readonly #errors: Emitter<ClientNotices> = new Emitter((cause) => console.error(cause));
   readonly #events: GameEvents;
+  readonly #requests: Requests;
   readonly #settings: Settings;
   readonly #outbox: Outbox;
   readonly #sender: EventSender;
@@ -56,15 +68,18 @@ export class GameClient implements Client {
   readonly #ticks: InputTicker;
 
   constructor(settings: Settings, socket: Socket) {
-    const { schema, welcome, clock } = settings;
+    const { schema, ownSchema, welcome, clock, wire } = settings;
     const notices = this.#notices;
     const events = (this.#events = new GameEvents(settings, this.#report));
+    const firstRequest = wire.capability(welcome.capabilities, FIRST_REQUEST) ?? 0;
+    const requests = (this.#requests = new Requests(clock, firstRequest));
     const outbox = (this.#outbox = new Outbox(schema, welcome.tickRate));
     const sender = (this.#sender = new EventSender(welcome.maxBacklogBytes));
     const receiver = (this.#receiver = new EventReceiver(welcome.maxMessageBytes));
     const room = (this.#room = new ClientRoom(settings, {
       notices,
       events,
+      requests,
       outbox,
       report: this.#report,
       isClosed: () => this.#reconnector.isClosing,
@@ -100,7 +115,10 @@ export class GameClient implements Client {
     });
 
     const { handles, state } = room.replica;
-    const types = schema.types.slice(PLAYER_TYPE + 1);
+    const mapOf = (name: string): never =>
+      (handles[schema.types.findIndex((it) => it.name === name && it.index > PLAYER_TYPE)] ??
+        new Map()) as never;
+    this.outdated = schema !== ownSchema;
     this.id = welcome.player;
     this.room = welcome.room;
     this.tickRate = welcome.tickRate;
@@ -108,7 +126,7 @@ export class GameClient implements Client {
     this.seats = room.seats;
     this.state = state;
     this.entities = Object.fromEntries(
-      types.map(({ name, index }) => [name, handles[index] as never]),
+      ownSchema.types.slice(PLAYER_TYPE + 1).map(({ name }) => [name, mapOf(name)]),
     );
     this.manifest = downloads.manifest.byId;
     this.resources = downloads.resources.byId;
@@ -171,7 +189,7 @@ export class GameClient implements Client {
   }
 
   onEvent(name: string, listener: (event: never) => unknown): () => void {
-    return this.#events.on(this.#settings.schema.event(name).name, listener as () => unknown);
+    return this.#events.on(this.#settings.ownSchema.event(name).name, listener as () => unknown);
   }
 
   setState(state: PlayerState, options?: { teleport?: boolean }): void {
@@ -182,14 +200,20 @@ export class GameClient implements Client {
   }
 
   send(name: string, event: unknown): void {
-    const { schema, welcome, clock, options } = this.#settings;
-    if (this.#reconnector.isClosing) throw new RaskError("CLOSED", "The client has closed.");
-    if (options.protocol === "plain")
-      throw new RaskError("BAD_CALL", "A plain client has no events.");
-    if (!this.#sender.add(encodeEvent(schema, name, event, maxEventBytes(welcome)), clock.now())) {
-      throw new RaskError("BACKLOG_FULL", "The events that wait are over maxBacklogBytes.");
-    }
-    this.#reconnector.flushSoon();
+    const { schema, ownSchema, welcome } = this.#settings;
+    this.#queue(() =>
+      encodeEvent(schema, ownSchema.event(name).name, event, maxEventBytes(welcome)),
+    );
+  }
+
+  request(name: string, args?: unknown, options: RequestOptions = {}): Promise<never> {
+    const { schema, ownSchema, welcome, warn } = this.#settings;
+    const encode = (id: number): EncodedEvent => {
+      const shapes = schema.request(ownSchema.request(name).args.name);
+      return encodeCall(schema, shapes.args, id, args, maxEventBytes(welcome));
+    };
+    warn(unknownOptions("request", options, ["timeoutMs", "signal"]));
+    return this.#requests.start(name, (id) => this.#queue(() => encode(id)), options) as never;
   }
 
   sendInput(input: unknown): void {
@@ -209,12 +233,24 @@ export class GameClient implements Client {
     return this.#reconnector.close();
   }
 
+  #queue(encode: () => EncodedEvent): void {
+    const { clock, options } = this.#settings;
+    if (this.#reconnector.isClosing) throw new RaskError("CLOSED", "The client has closed.");
+    if (options.protocol === "plain")
+      throw new RaskError("BAD_CALL", "A plain client has no events.");
+    if (!this.#sender.add(encode(), clock.now())) {
+      throw new RaskError("BACKLOG_FULL", "The events that wait are over maxBacklogBytes.");
+    }
+    this.#reconnector.flushSoon();
+  }
+
   #statusChanged(cause: RaskError | undefined): void {
     if (!cause) return this.#notices.emit("reconnected");
     if (this.status !== "closed") return this.#notices.emit("reconnecting", cause);
     this.#ticks.stop();
     this.#room.unheardCorrection = undefined;
     this.#events.stopKeeping(cause.code !== "CLOSED");
+    this.#requests.end(cause);
     this.#downloads.end(cause);
     this.#files.revokeAll();
     if (!/CLOSED|KICKED|SHUTDOWN/.test(cause.code)) this.#errors.emit("error", cause);

@@ -1,6 +1,6 @@
 import type { Clock, CreateLinkDetector, DatagramTransport, RoomMetadata } from "@rask/connection";
 import type { Codec } from "@rask/protocol-codec";
-import type { Game, ParamsOf } from "@rask/replication";
+import type { Frozen, Game, ParamsOf } from "@rask/replication";
 import type { ResourceCache } from "./resources/resource.ts";
 
 /** The part of the standard WebSocket that the client uses. */
@@ -29,11 +29,11 @@ export interface ListRoomsOptions {
 }
 
 export interface ConnectOptions<G extends Game = Game> extends ListRoomsOptions {
-  /** The result of `defineGame`. The server must have the same. */
+  /** The result of `defineGame`. The server must have the same, unless it admits outdated clients. */
   game?: G;
   /** Without it: the room that the URL's path names, or else any free seat. */
   room?: string;
-  params?: Partial<ParamsOf<G>>;
+  params?: Partial<Frozen<ParamsOf<G>>>;
   /** An earlier client's `resumeToken`, to take its seat after a reload. */
   resumeToken?: string;
   /** Whether to resume by itself when the connection drops. Default true. */
@@ -49,6 +49,12 @@ export interface ConnectOptions<G extends Game = Game> extends ListRoomsOptions 
   /** The client does not close it. */
   datagrams?: DatagramTransport;
   createLossDetector?: CreateLinkDetector;
+}
+
+export interface RequestOptions {
+  /** Default 30 s. Like `signal`, it ends the waiting, and not the server's work. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
 }
 
 export const LIST_ROOMS_OPTIONS: Record<keyof ListRoomsOptions, true> = {

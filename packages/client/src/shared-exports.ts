@@ -16,6 +16,7 @@ export {
   defineGame,
   type EventOf,
   field,
+  type Frozen,
   type Game,
   type InputOf,
   type PlayerState,
@@ -24,6 +25,12 @@ export {
 export type { Client, ClientNotices, Prediction } from "./client.ts";
 export { routePhaserLoader } from "./engines/phaser.ts";
 export { routePixiAssets } from "./engines/pixi.ts";
-export type { ConnectOptions, ListRoomsOptions, WebSocketClass, WebSocketLike } from "./options.ts";
+export type {
+  ConnectOptions,
+  ListRoomsOptions,
+  RequestOptions,
+  WebSocketClass,
+  WebSocketLike,
+} from "./options.ts";
 export { type Character, unpackCharacter } from "./resources/character.ts";
 export type { Progress, Resource, ResourceCache, ResourceInfo } from "./resources/resource.ts";

@@ -2,6 +2,7 @@ import { RaskError } from "@rask/connection";
 import {
   asRaskError,
   type Control,
+  DEFINITION,
   HELLO,
   NATIVE_PROTOCOL,
   pathOfRoom,
@@ -58,16 +59,19 @@ export function open<Result>(
   });
 }
 
+/** Gives the HELLO for a server, which may have sent its own definition of the game. */
+export type Greeter = (definition?: string) => Hello;
+
 /** Says hello, follows the servers' redirects, and returns the answer of the right one. */
 export async function handshake<Answer extends Control>(
   parts: Parts,
   firstUrl: string,
-  hello: Hello,
+  helloFor: Greeter,
   answer: Answer,
   observe?: SocketObserver,
 ): Promise<[Socket, Payload<Answer>]> {
   const { wire, options } = parts;
-  const greeting = wire.pack(HELLO, {
+  const blank = {
     knows: [],
     purpose: 0,
     fingerprint: 0,
@@ -79,10 +83,12 @@ export async function handshake<Answer extends Control>(
     received: 0,
     attempt: 0,
     capabilities: new Map(),
-    ...hello,
-  });
-  for (let hop = 0, url = firstUrl; ; hop++) {
+  };
+  for (let hop = 0, url = firstUrl, definition: string | undefined; ; hop++) {
+    const greeting = wire.pack(HELLO, { ...blank, ...helloFor(definition) });
+    const hasAdapted = !!definition;
     let redirect: string | undefined;
+    definition = undefined;
     const receive = (message: Message): Payload<Answer> | undefined => {
       if (message.opcode !== 255) {
         throw new RaskError("UNSUPPORTED_PROTOCOL", 'The server needs protocol: "plain".');
@@ -90,6 +96,10 @@ export async function handshake<Answer extends Control>(
       if (message.extOpcode === REDIRECT.extOpcode) {
         const [place] = wire.unpack(REDIRECT, message.payload);
         redirect = pathOfRoom(place.url, place.room);
+      }
+      if (message.extOpcode === DEFINITION.extOpcode && !hasAdapted) {
+        [definition] = wire.unpack(DEFINITION, message.payload);
+        redirect = url;
       }
       if (message.extOpcode !== answer.extOpcode) return undefined;
       const [fields] = wire.unpack(answer, message.payload);

@@ -11,7 +11,7 @@ export async function listRooms(
 ): Promise<RoomListing[]> {
   const parts = partsOf(options);
   parts.warn(unknownOptions("listRooms", options, Object.keys(LIST_ROOMS_OPTIONS)));
-  const [socket, rooms] = await handshake(parts, url, { purpose: TO_LIST }, ROOMS);
+  const [socket, rooms] = await handshake(parts, url, () => ({ purpose: TO_LIST }), ROOMS);
   socket.close(new RaskError("CLOSED", ""));
   try {
     return rooms.map((room) => ({

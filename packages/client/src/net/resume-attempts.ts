@@ -36,13 +36,8 @@ export function attemptToResume(
         if (stopped) cancel(stopped);
       };
       // If the room's server is dead, only another can say that the game is gone.
-      handshake(
-        settings,
-        count % 2 ? address : lastUrl,
-        { ...hello, ...nextAttempt() },
-        WELCOME,
-        observe,
-      ).then(
+      const numbered = { ...hello, ...nextAttempt() };
+      handshake(settings, count % 2 ? address : lastUrl, () => numbered, WELCOME, observe).then(
         (answer) => stopped || resumed(...answer),
         (cause: RaskError) => {
           if (stopped) return;

@@ -14,7 +14,9 @@ export type Welcome = Payload<typeof WELCOME>;
 /** All that is fixed once a client has its seat. */
 export interface Settings extends Parts {
   readonly options: ConnectOptions;
+  /** What the wire follows: the own one, or else the server's, adapted to it. */
   readonly schema: Schema;
+  readonly ownSchema: Schema;
   /** The URL that was asked first. A redirect may have led elsewhere. */
   readonly address: string;
   readonly hello: Hello;

@@ -3,7 +3,7 @@ import { type Emitter, guarded } from "@rask/connection/internal-client";
 import { GameError, type PlayerState } from "@rask/replication";
 import {
   type Change,
-  decodeEvent,
+  decodeReply,
   type Downlink,
   type Fields,
   type Outbox,
@@ -17,11 +17,13 @@ import {
 import type { ClientNotices } from "../client.ts";
 import type { Settings } from "../net/settings.ts";
 import type { GameEvents } from "./game-events.ts";
+import type { Requests } from "./requests.ts";
 import { ServerClock } from "./server-clock.ts";
 
 export interface ClientRoomHost {
   readonly notices: Emitter<ClientNotices>;
   readonly events: GameEvents;
+  readonly requests: Requests;
   readonly outbox: Outbox;
   readonly report: (error: unknown) => void;
   isClosed(): boolean;
@@ -62,7 +64,7 @@ export class ClientRoom {
   deliver(state: Downlink | undefined, encoded: readonly Uint8Array[], nowMs: number): void {
     const { schema, welcome } = this.#settings;
     const host = this.#host;
-    const events = encoded.map((bytes) => decodeEvent(schema, bytes));
+    const events = encoded.map((bytes) => decodeReply(schema, bytes));
     if (state) {
       this.time.sample((this.#newestTick = state.tick), nowMs);
       const viewTick = this.time.viewTick(nowMs);
@@ -72,8 +74,10 @@ export class ClientRoom {
       this.#reconcile(state, nowMs);
       for (const change of changes) if (!host.isClosed()) this.#announce(change);
     }
-    events.forEach(([name, event], at) => {
-      if (!host.isClosed()) host.events.deliver(name, event, encoded[at]!.length);
+    events.forEach((event, at) => {
+      if ("failure" in event || event.id !== undefined) return host.requests.answer(event);
+      if (host.isClosed() || event.shape.fit === "unknown") return;
+      host.events.deliver(event.shape.name, event.fields, encoded[at]!.length);
     });
   }
 
@@ -98,20 +102,28 @@ export class ClientRoom {
 
   addInput(fields: unknown): void {
     if (this.#isStepping) throw new RaskError("BAD_CALL", "A step function cannot send an input.");
-    const nowMs = this.#settings.clock.now();
+    const { ownSchema, schema, clock } = this.#settings;
+    // A server that has no input passes over it, as over any field that it does not know.
+    if (!schema.input) return void ownSchema.inputShape();
+    const nowMs = clock.now();
     const seen = nowMs - this.#drawnAt < PICTURE_MS ? this.#drawnTick : this.#shownTick(nowMs);
     const input = this.#host.outbox.addInput(fields, seen);
     for (const prediction of this.#predictions.values()) prediction.apply(input, nowMs);
   }
 
   predict(handle: object, step: (state: Fields, input: Fields, seconds: number) => void): object {
-    const { schema, welcome } = this.#settings;
+    const { schema, ownSchema, welcome } = this.#settings;
     const { outbox, report } = this.#host;
     const entity = this.#entityOf(handle);
     const { shape, id, owner } = entity;
     if (owner !== welcome.player) {
       const message = `Only its owner can predict ${shape.name} ${id}, and that is not this player.`;
       throw new GameError("NOT_OWNER", message);
+    }
+    ownSchema.inputShape();
+    // The server's rules have other fields than this step knows.
+    if (shape.fit !== "same" || schema.input?.fit !== "same") {
+      return { state: entity.handle, corrections: 0, stop: () => {} };
     }
     entity.input = Math.max(entity.input, this.#ownCurrentAt);
     const seconds = 1 / welcome.tickRate;
@@ -120,13 +132,7 @@ export class ClientRoom {
       guarded(report, step, state, input, seconds);
       this.#isStepping = false;
     };
-    const prediction = new Prediction(
-      entity,
-      schema.inputShape(),
-      run,
-      1000 * seconds,
-      outbox.inputs,
-    );
+    const prediction = new Prediction(entity, schema.input, run, 1000 * seconds, outbox.inputs);
     const predictions = this.#predictions.set(entity, prediction);
     return {
       state: prediction.state,
@@ -149,14 +155,22 @@ export class ClientRoom {
 
   #reconcile({ input }: Downlink, nowMs: number): void {
     if (!input) return;
-    const { player } = this.#settings.welcome;
+    const { welcome, warn } = this.#settings;
+    const { player } = welcome;
     this.inputSurplus = input.surplus;
     if (input.ownAreCurrent) this.#ownCurrentAt = input.applied;
     for (const [entity, prediction] of this.#predictions) {
       entity.input = Math.max(entity.input, this.#ownCurrentAt);
       if (!entity.alive || entity.owner !== player) this.#predictions.delete(entity);
-      else if (entity.input === input.applied)
+      else if (entity.input === input.applied || entity.isFromPieces) {
         prediction.reconcile(this.#host.outbox.inputs, nowMs);
+      }
+      if (entity.isFromPieces) {
+        const advice = "Keep what moves in a small entity of its own.";
+        warn(
+          `A predicted ${entity.shape.name} took several packets, so it is corrected late. ${advice}`,
+        );
+      }
     }
   }
 

@@ -1,20 +1,20 @@
 import type { BitReader, BitWriter } from "@rask/protocol-codec";
 import type { Section, Sending } from "../link/section.ts";
-import type { EventSender, QueuedFragment } from "./event-sender.ts";
+import type { EventNeeds, EventSender, Gate, QueuedFragment } from "./event-sender.ts";
 import { bitsOfFragment, type Fragment, FRAGMENT_BYTES, readFragments } from "./fragment.ts";
 
-/** Whether the peer will have these entities before an event that is sent now. */
-type PeerKnows = (refs: readonly number[], lossy: boolean) => boolean;
+/** Whether the peer will have this state before an event that is sent now. */
+type PeerKnows = (needs: EventNeeds, lossy: boolean) => boolean;
 
 /** The events in one link's packets. Give what it reads to an `EventReceiver`. */
 export class EventSection implements Section<readonly Fragment[], QueuedFragment[]> {
   readonly #sender: EventSender;
-  readonly #gate: (refs: readonly number[]) => boolean;
+  readonly #gate: Gate;
   #lossy: boolean = false;
 
   constructor(sender: EventSender, peerKnows: PeerKnows = () => true) {
     this.#sender = sender;
-    this.#gate = (refs) => refs.length === 0 || peerKnows(refs, this.#lossy);
+    this.#gate = (needs) => !needs || peerKnows(needs, this.#lossy);
   }
 
   plan(_: number, nowMs: number): void {

@@ -7,23 +7,30 @@ import {
   writeFragment,
 } from "./fragment.ts";
 
+/** The state that the peer must have before it gets an event. */
+export interface EventNeeds {
+  /** The spawns of these entities. */
+  readonly refs: readonly number[];
+  /** All changes up to this frame, or 0. */
+  readonly frame: number;
+}
+
 export interface OutgoingEvent {
   readonly bytes: Uint8Array;
   readonly reliable: boolean;
-  /** The entities that the peer must have before it gets the event. */
-  readonly refs: readonly number[];
+  readonly needs?: EventNeeds;
 }
 
 export interface QueuedFragment extends Fragment {
   readonly number: number;
   /** Of the fragments of its event. */
   readonly count: number;
-  readonly refs: readonly number[];
+  readonly needs: EventNeeds | undefined;
   phase: "unsent" | "sent" | "acked";
 }
 
-/** Whether an event that names these entities may be sent now. */
-export type Gate = (refs: readonly number[]) => boolean;
+/** Whether an event may be sent now. */
+export type Gate = (needs: EventNeeds | undefined) => boolean;
 
 /** Keeping a fragment costs memory beyond its bytes, so the backlog counts some for each. */
 const BOOKKEEPING_BYTES = 32;
@@ -61,7 +68,7 @@ export class EventSender {
 
   /** False if a reliable event does not fit the backlog. An unreliable one is then dropped. */
   add(event: OutgoingEvent, nowMs: number): boolean {
-    const { bytes, reliable, refs } = event;
+    const { bytes, reliable, needs } = event;
     const cost = backlogCostOf(bytes);
     // What may be dropped gets half of the backlog, and never keeps out what may not.
     if (!reliable) {
@@ -70,7 +77,7 @@ export class EventSender {
       const mayGoAlone = waiting === 0 && bytes.length <= MAX_UNRELIABLE_BYTES;
       if (!mayGoAlone && waiting + cost > this.#maxBacklogBytes / 2) return true;
       if (bytes.length <= MAX_UNRELIABLE_BYTES) {
-        this.#unreliable.push({ bytes, reliable, refs, untilMs: nowMs + UNRELIABLE_LIFE_MS });
+        this.#unreliable.push({ bytes, reliable, needs, untilMs: nowMs + UNRELIABLE_LIFE_MS });
         this.#unreliableBytes += bytes.length + BOOKKEEPING_BYTES;
         return true;
       }
@@ -95,7 +102,7 @@ export class EventSender {
   /** With `inOrder`, the peer gets all fragments in order, so the window does not apply. */
   hasReady(gate: Gate, inOrder: boolean): boolean {
     if (this.#nextReliable(gate, inOrder)) return true;
-    return this.#unreliableBytes > 0 && gate(this.#unreliable[0]!.refs);
+    return this.#unreliableBytes > 0 && gate(this.#unreliable[0]!.needs);
   }
 
   /** Writes what fits, and returns the fragments that need a verdict. */
@@ -114,7 +121,7 @@ export class EventSender {
       next.phase = "sent";
       (written ??= []).push(next);
     }
-    for (let next; (next = this.#unreliable[0]) && gate(next.refs) && fits(next.bytes);) {
+    for (let next; (next = this.#unreliable[0]) && gate(next.needs) && fits(next.bytes);) {
       writeFragment(writer, { number: undefined, last: true, bytes: next.bytes });
       this.#shift();
     }
@@ -154,7 +161,7 @@ export class EventSender {
     const end = Math.min(fragments.length, inOrder ? Infinity : this.#windowEnd());
     for (; this.#cursor < end; this.#cursor++) {
       const fragment = fragments[this.#cursor]!;
-      if (fragment.phase === "unsent") return gate(fragment.refs) ? fragment : undefined;
+      if (fragment.phase === "unsent") return gate(fragment.needs) ? fragment : undefined;
     }
     return undefined;
   }
@@ -165,7 +172,7 @@ export class EventSender {
     return Math.max(FRAGMENT_WINDOW, slid);
   }
 
-  #cut({ bytes, refs }: OutgoingEvent): void {
+  #cut({ bytes, needs }: OutgoingEvent): void {
     const count = Math.ceil(bytes.length / FRAGMENT_BYTES);
     this.#backlogBytes += backlogCostOf(bytes);
     for (let index = 0; index < count; index++) {
@@ -174,7 +181,7 @@ export class EventSender {
         last: index === count - 1,
         bytes: bytes.subarray(index * FRAGMENT_BYTES, (index + 1) * FRAGMENT_BYTES),
         count,
-        refs,
+        needs,
         phase: "unsent",
       });
     }

@@ -96,6 +96,9 @@ export const FIRST_STATE_FORMAT = "v1";
 /** The capability with which a WELCOME says that the server takes events beyond `FRAGMENT_WINDOW`. */
 export const LONG_EVENTS = "long-events";
 
+/** The capability with which a WELCOME after a reload keeps new requests apart from old answers. */
+export const FIRST_REQUEST = { name: "first-request", layout: "varUint" } as const;
+
 export const REDIRECT = { extOpcode: 4, layout: { url: "text", room: "text" } } as const;
 
 export const ROOMS = {
@@ -167,6 +170,9 @@ export const DEFLATED = {
   extOpcode: 13,
   layout: { id: "varUint", offset: "varUint", length: "varUint" },
 } as const;
+
+/** The server's game as JSON, before a `GAME_MISMATCH`, for a client that can adapt to it. */
+export const DEFINITION = { extOpcode: 14, layout: "text" } as const;
 
 /** Tracked packets are all that the datagram lane carries. */
 export function isTracked(extOpcode: number): boolean {

@@ -43,12 +43,18 @@ export type RaskErrorCode =
   | "RESOURCE_UNREADABLE"
   | "RESOURCE_TOO_LARGE"
   | "RESOURCE_DAMAGED"
-  | "LISTENER_FAILED";
+  | "LISTENER_FAILED"
+  | "REFUSED"
+  | "ABORTED"
+  | "NO_HANDLER"
+  | "TOO_MANY_REQUESTS";
 
 /** Why a connection ended or a call failed. Tell them apart by `code`. */
 export class RaskError extends Error {
   override readonly name: string = "RaskError";
   readonly code: RaskErrorCode;
+  /** With the code `REFUSED`: the reason that the game gave. */
+  declare readonly reason?: string;
 
   constructor(code: RaskErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options);
