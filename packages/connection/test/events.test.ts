@@ -5,7 +5,7 @@ import { readFragments } from "../src/events/fragment.ts";
 import { EventReceiver, EventSender } from "../src/internal-server.ts";
 
 const open = () => true;
-const event = (bytes, reliable = true) => ({ bytes, reliable, refs: [] });
+const event = (bytes, reliable = true) => ({ bytes, reliable });
 const coded = (code) => expect.objectContaining({ code });
 
 function nextPacket(sender) {

@@ -135,14 +135,14 @@ test.for([99, 5])("an entity with 70 fields keeps its private ones apart (owner 
 test.for([
   [{ entities: { a: { id: field.bool() } } }, "a.id is a reserved name"],
   [{ entities: { a: { owner: field.bool() } } }, "a.owner is a reserved name"],
-  [{ entities: { a: { text: field.string({ maxBytes: 1100 }) } } }, "in one packet"],
+  [{ input: { text: field.string({ maxBytes: 1100 }) } }, "input must fit 1024 bytes"],
   [{ state: { a: field.uint(33) } }, "state.a needs bits"],
   [{ state: { a: field.string() } }, "state.a needs maxBytes"],
   [{ state: { a: field.uint } }, "state.a is not a field"],
   [{ state: { a: field.private(field.bool()) } }, "cannot be private"],
   [{ state: { a: field.fixed({ min: 1, max: 0, step: 1 }) } }, "min below max"],
   [{ state: { a: field.enum(["x", "x"]) } }, "different names"],
-  [{ state: { a: field.list(names, { maxLength: 1 }) } }, "cannot hold lists"],
+  [{ state: { a: field.list(names, { maxLength: 1 }) } }, "Use field.array"],
   [{ unreliable: ["puff"] }, "puff is not an event"],
   [{ entity: {} }, "entity is no part of a game"],
 ])("a bad definition is refused: %o", ([game, text]) => {

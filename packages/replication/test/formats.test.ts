@@ -15,7 +15,8 @@ const jsonEncoding = {
     const add = ({ id, shape, owner, values }, mask) => {
       const sent = values.map((value, at) => (mask & (1 << at) ? value : null));
       const whole = (mask & WHOLE) !== 0;
-      return state.updates.push({ id, type: shape.index, whole, owner, sent, gone: mask === GONE });
+      state.updates.push({ id, type: shape.index, whole, owner, sent, gone: mask === GONE });
+      return true;
     };
     return {
       add,

@@ -17,6 +17,7 @@ export {
   type Entity,
   type EventOf,
   field,
+  type Frozen,
   type Game,
   type InputOf,
   type PlayerState,
@@ -32,6 +33,7 @@ export type { Logger } from "./logger.ts";
 export type { AcceptOptions, SocketLike } from "./net/given-socket.ts";
 export type { AuthenticationRequest, ServerOptions } from "./options.ts";
 export * from "./resources/index.ts";
+export { Refusal } from "./rooms/refusal.ts";
 export type { Player, Room } from "./rooms/room.ts";
 export { createServer, type ListenOptions, type Server } from "./server.ts";
 export type { ServerStats } from "./stats.ts";

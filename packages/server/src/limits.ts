@@ -21,7 +21,7 @@ export interface Limits extends Partial<ResourceLimits> {
   messageBurst: number;
   /** Of a client's messages other than packets, besides what it needs to ask for each resource. Default 64 KiB. */
   controlBytesPerSecond: number;
-  /** From one player. An event that its handlers send counts a tenth for each listener. Default 3,000. */
+  /** From one player, with requests. An event that its handlers send counts a tenth for each listener. Default 3,000. */
   eventsPerSecond: number;
   /** Of one seat, with reloads. Default 2. */
   resumesPerSecond: number;
@@ -57,6 +57,10 @@ export interface Limits extends Partial<ResourceLimits> {
   maxHandshakesPerAddress: number;
   /** In one room. Default 65,535. */
   maxEntities: number;
+  /** The most that the definition lets one entity, or the room's state, take. Default 1 MiB. */
+  maxEntityBytes: number;
+  /** One player's requests whose handlers have not ended. Default 256. */
+  maxPendingRequests: number;
   /** Default 64 characters. */
   maxRoomNameLength: number;
   /** Packets to one client that await a verdict. Default 1,024. */
@@ -95,6 +99,8 @@ const RANGES: Record<OwnLimit, [initial: Default, min: number, max?: number]> = 
   maxKeptSeatsPerAddress: [({ maxConnections }) => Math.min(50, Math.ceil(maxConnections / 2)), 1],
   maxHandshakesPerAddress: [256, 1],
   maxEntities: [65_535, 0],
+  maxEntityBytes: [1024 * 1024, 1024],
+  maxPendingRequests: [256, 1],
   maxRoomNameLength: [64, 1],
   ackWindow: [1024, 64, 16_384],
   rewindMs: [250, 0, 10_000],

@@ -20,11 +20,13 @@ export interface AuthenticationRequest {
   readonly request: IncomingMessage;
 }
 
-type Refusal = undefined | null | false;
+type Nobody = undefined | null | false;
 
 export interface ServerOptions<G extends Game = Game, User = unknown> {
-  /** The result of `defineGame`. Clients must have the same. */
+  /** The result of `defineGame`. Clients must have the same, unless `admitOutdated` is set. */
   game?: G;
+  /** Lets in clients whose game differs only by parts that were added or removed. Default false. */
+  admitOutdated?: boolean;
   /** Called for each new room, before its first player joins. A promise is not awaited. */
   onRoom?(room: Room<G, User>): unknown;
   /** The game's assets. `{ folder }` serves every file, and a string only PNG, MP3 and Spine. */
@@ -40,7 +42,7 @@ export interface ServerOptions<G extends Game = Game, User = unknown> {
   /** Whether clients that know only the plain protocol get in. Default: only without a `game`. */
   plainClients?: boolean;
   /** Returns `player.user`. It refuses by throwing, hanging, or returning nothing or false. */
-  authenticate?(request: AuthenticationRequest): User | Refusal | Promise<User | Refusal>;
+  authenticate?(request: AuthenticationRequest): User | Nobody | Promise<User | Nobody>;
   /** The origins whose pages may connect, such as `https://game.example`. Default: all. */
   origins?: readonly string[];
   /** Takes a client's address from the last entry of `X-Forwarded-For`. Default false. */
@@ -60,6 +62,7 @@ export interface ServerOptions<G extends Game = Game, User = unknown> {
 
 export const OPTION_NAMES = [
   "game",
+  "admitOutdated",
   "onRoom",
   "resources",
   "watchResources",

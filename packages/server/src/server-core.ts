@@ -41,9 +41,9 @@ export class ServerCore {
   readonly gateway: Gateway;
 
   constructor(options: ServerOptions) {
-    const settings = (this.settings = settingsOf(options));
-    const clock = (this.clock = options.clock ?? clockOf<NodeJS.Timeout>(globalThis));
     const reporter = (this.reporter = new Reporter(options));
+    const settings = (this.settings = settingsOf(options, (message) => reporter.warnOnce(message)));
+    const clock = (this.clock = options.clock ?? clockOf<NodeJS.Timeout>(globalThis));
     const codec = options.codec ?? { encode, encodeInto, encodedLength, decode };
     const wire = (this.wire = new Wire(codec, BitReader, BitWriter));
     const directory = (this.directory = options.cluster ?? memoryDirectory());

@@ -1,5 +1,5 @@
 import { RaskError } from "@rask/connection";
-import { defineGame } from "@rask/replication";
+import { defineGame, GameError } from "@rask/replication";
 import { Schema } from "@rask/replication/internal-server";
 import { checkInteger, checkKeys, type Limits, limitsOf } from "./limits.ts";
 import { OPTION_NAMES, type ServerOptions } from "./options.ts";
@@ -8,6 +8,7 @@ import { OPTION_NAMES, type ServerOptions } from "./options.ts";
 export interface Settings {
   readonly limits: Limits;
   readonly schema: Schema;
+  readonly admitOutdated: boolean;
   readonly roomCapacity: number;
   readonly tickRate: number;
   readonly sendRate: number;
@@ -16,7 +17,7 @@ export interface Settings {
   readonly trustProxy: boolean;
 }
 
-export function settingsOf(options: ServerOptions): Settings {
+export function settingsOf(options: ServerOptions, warn?: (message: string) => void): Settings {
   checkKeys("createServer", options, OPTION_NAMES);
   for (const name of ["onRoom", "authenticate", "onError", "createLossDetector"] as const) {
     if (options[name] === undefined || typeof options[name] === "function") continue;
@@ -30,10 +31,21 @@ export function settingsOf(options: ServerOptions): Settings {
     sendRate: checkInteger("sendRate", options.sendRate ?? tickRate, 1, tickRate),
     roomCapacity: checkInteger("roomCapacity", options.roomCapacity ?? 2, 1),
     origins: options.origins && originsOf(options.origins),
-    schema: new Schema(options.game && defineGame(options.game as never)),
+    schema: checkSizes(new Schema(options.game && defineGame(options.game as never), warn), limits),
+    admitOutdated: !!options.admitOutdated,
     plainClients: options.plainClients ?? !options.game,
     trustProxy: !!options.trustProxy,
   };
+}
+
+function checkSizes(schema: Schema, { maxEntityBytes }: Limits): Schema {
+  for (const { name, maxBits } of schema.types) {
+    if (maxBits <= maxEntityBytes * 8) continue;
+    const size = `${name} can take ${Math.ceil(maxBits / 8)} bytes`;
+    const advice = "Lower its fields' limits, split it, or raise limits.maxEntityBytes";
+    throw new GameError("BAD_DEFINITION", `${size}. ${advice} (${maxEntityBytes}).`);
+  }
+  return schema;
 }
 
 function originsOf(origins: readonly string[]): Set<string> {

@@ -21,6 +21,7 @@ export const PLAIN_WELCOME = {
   sendRate: RATE,
   silenceMs: Infinity,
   resumeMs: 0,
+  capabilities: new Map() as Welcome["capabilities"],
 } as Welcome;
 
 /** Speaks only opcodes 10, 11 and 128. */

@@ -74,10 +74,10 @@ export class ClientRoom {
       this.#reconcile(state, nowMs);
       for (const change of changes) if (!host.isClosed()) this.#announce(change);
     }
-    events.forEach((event, at) => {
+    events.forEach((event) => {
       if ("failure" in event || event.id !== undefined) return host.requests.answer(event);
       if (host.isClosed() || event.shape.fit === "unknown") return;
-      host.events.deliver(event.shape.name, event.fields, encoded[at]!.length);
+      host.events.deliver(event.shape.name, event.fields, event.bytes);
     });
   }
 

@@ -57,7 +57,7 @@ export class Link<Contents extends readonly unknown[]> {
   #lane: LaneName = "websocket";
   /** The packet that the header being read acknowledges last. */
   #justAcked: Flight | undefined;
-  /** Packets may be lost until one after this is acknowledged. */
+  /** Packets may be lost until all up to this have their verdicts, and a later one is acknowledged. */
   #lossyUntil: number = -1;
   #receivedAt: number = -Infinity;
   #ackDueAt: number = Infinity;
@@ -237,7 +237,8 @@ export class Link<Contents extends readonly unknown[]> {
 
   #sending(nowMs: number): Sending {
     const isLast = this.#phase === "draining";
-    const mayLose = this.#lanes.isInUse || this.#window.ackedIndex <= this.#lossyUntil;
+    const unsureFrom = Math.min(this.#window.ackedIndex, this.#tracker.oldestIndex);
+    const mayLose = this.#lanes.isInUse || unsureFrom <= this.#lossyUntil;
     return { nowMs, lossy: mayLose && !isLast, isLast };
   }
 

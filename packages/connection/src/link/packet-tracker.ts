@@ -54,6 +54,11 @@ export class PacketTracker {
     return this.#detector.nextTimeoutMs() ?? Infinity;
   }
 
+  /** The index of the oldest packet without a verdict. */
+  get oldestIndex(): number {
+    return this.#oldest?.index ?? Infinity;
+  }
+
   get needsAck(): boolean {
     return this.#detector.needsAck(PEER);
   }

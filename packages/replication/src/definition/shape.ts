@@ -29,6 +29,8 @@ export class Shape {
   readonly groupMask: number = 0;
   /** The fields that have parts. */
   readonly nestedMask: number = 0;
+  /** It has nested fields or JSON. */
+  readonly hasParts: boolean;
   /** Where the hidden count of teleports is among the values, or -1. */
   readonly jumps: number;
   /** How a client's own definition of it compares with the server's, from which this is made. */
@@ -47,6 +49,7 @@ export class Shape {
       flag: at < firstShared ? at : firstShared + (spec.groupOnly ? 2 : spec.private ? 1 : 0),
     }));
     this.flagCount = Math.min(entries.length, MAX_FLAGS);
+    this.hasParts = this.fields.some(({ spec, codec }) => codec.nesting || spec.kind === "json");
     this.jumps = this.indexOf("$jumps");
     for (const { spec, codec, flag } of this.fields) {
       this.maxBits += codec.maxBits;

@@ -15,6 +15,8 @@ export interface DecodedEvent {
   readonly fields: Fields;
   /** The number of a request, which its answer repeats. Undefined for an event. */
   readonly id: number | undefined;
+  /** Its length on the wire. */
+  readonly bytes: number;
 }
 
 /** Why a request has no result. `reason` is that of a `Refusal`, and otherwise empty. */
@@ -52,18 +54,23 @@ export function encodeCall(
   return { bytes: encode(head, shape, fields ?? {}, maxBytes), reliable: true };
 }
 
-export function encodeFailure(schema: Schema, id: number, failure: Failure): EncodedEvent {
+export function encodeFailure(
+  schema: Schema,
+  id: number,
+  failure: Failure,
+  maxBytes: number,
+): EncodedEvent {
   const writer = new BitWriter();
   writer.varUint(schema.events.length + schema.requests.length);
   writer.varUint(id);
   for (const text of [failure.code, failure.reason, failure.message]) writer.text(text);
-  return { bytes: writer.finish(), reliable: true };
+  return { bytes: finish(writer, "A Refusal", maxBytes), reliable: true };
 }
 
 /** What a client sends. */
 export function decodeEvent(schema: Schema, bytes: Uint8Array): DecodedEvent {
   const reader = new BitReader(bytes);
-  return decode(schema, reader, reader.varUint(), "args");
+  return decode(schema, reader, reader.varUint(), "args", bytes.length);
 }
 
 /** What a server sends. */
@@ -72,7 +79,7 @@ export function decodeReply(schema: Schema, bytes: Uint8Array): DecodedEvent | D
   const index = reader.varUint();
   const { events, requests } = schema;
   if (requests.length === 0 || index !== events.length + requests.length) {
-    return decode(schema, reader, index, "result");
+    return decode(schema, reader, index, "result", bytes.length);
   }
   const id = reader.varUint();
   return { id, failure: { code: reader.text(), reason: reader.text(), message: reader.text() } };
@@ -83,9 +90,13 @@ function encode(head: number[], shape: Shape, fields: unknown, maxBytes: number)
   const writer = new BitWriter();
   for (const number of head) writer.varUint(number);
   shape.write(writer, values);
+  return finish(writer, shape.name, maxBytes);
+}
+
+function finish(writer: BitWriter, name: string, maxBytes: number): Uint8Array {
   const bytes = writer.finish();
   if (bytes.length <= maxBytes) return bytes;
-  throw new GameError("EVENT_TOO_LARGE", `${shape.name} is over maxMessageBytes (${maxBytes}).`);
+  throw new GameError("EVENT_TOO_LARGE", `${name} is over maxMessageBytes (${maxBytes}).`);
 }
 
 function decode(
@@ -93,10 +104,11 @@ function decode(
   reader: BitReader,
   index: number,
   part: "args" | "result",
+  bytes: number,
 ): DecodedEvent {
   const shape = events[index] ?? requests[index - events.length]?.[part] ?? malformed("event");
   const id = index < events.length ? undefined : reader.varUint();
   const fields = shape.toFields(shape.read(reader));
   reader.end();
-  return { shape, fields, id };
+  return { shape, fields, id, bytes };
 }

@@ -15,7 +15,7 @@ export class Audience implements ViewSource {
   frame: Frame = { number: 0, tick: 0, changed: [] };
   readonly #views: Set<PeerView> = new Set();
   /** The groups of each view's player, as game code edits them, if any field is for a group. */
-  readonly #groups: Map<PeerView, ReadonlySet<string>> = new Map();
+  readonly #groups: Map<PeerView, () => ReadonlySet<string>> = new Map();
   /** By type. */
   readonly #sharedMasks: readonly number[];
   /** Those that have not had a frame yet. */
@@ -30,12 +30,12 @@ export class Audience implements ViewSource {
   }
 
   /** The view fills with the next frame. */
-  add(player: number, inputs?: InputBuffer, groups?: ReadonlySet<string>): PeerView {
+  add(player: number, inputs?: InputBuffer, groupsOf?: () => ReadonlySet<string>): PeerView {
     const view = new PeerView(this, player, inputs);
     this.#views.add(view);
     this.#newViews.add(view);
-    if (groups && this.world.schema.types.some((type) => type.groupMask))
-      this.#groups.set(view, groups);
+    const hasGroups = this.world.schema.types.some((type) => type.groupMask);
+    if (groupsOf && hasGroups) this.#groups.set(view, groupsOf);
     return view;
   }
 
@@ -74,7 +74,7 @@ export class Audience implements ViewSource {
       if (entity.alive) this.#queueChange(entity, updates, takers);
       else this.#hideFromAll(entity);
     }
-    for (const [view, groups] of this.#groups) view.setGroups(groups);
+    for (const [view, groupsOf] of this.#groups) view.setGroups(groupsOf());
     this.#applyInterest(interest, interestIsNew);
   }
 

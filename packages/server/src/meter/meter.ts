@@ -3,7 +3,8 @@
 //   AddressMeter      handshakes, listings, seats and so rooms, kept seats, download bytes
 //   ConnectionMeter   messages, pings and pongs, the bytes of requests and lane signals
 //   DownloadMeter     pieces and manifests beyond what a client needs, and credit in splinters
-//   SeatMeter         events, inputs, what handlers queue, resumes and reloads, attempts at a lane
+//   SeatMeter         events, requests, inputs, what handlers queue, resumes, attempts at a lane
+import { AsyncLocalStorage } from "node:async_hooks";
 import { addressKey } from "./address-key.ts";
 import { AddressMeter } from "./address-meter.ts";
 import { ConnectionMeter } from "./connection-meter.ts";
@@ -17,7 +18,7 @@ const FIRST_SWEEP_SIZE = 256;
 /** One server's meters. */
 export class Meter {
   readonly #parts: MeterParts;
-  readonly #ledger: SeatLedger = { seats: 0, bill: undefined };
+  readonly #ledger: SeatLedger = { seats: 0, bill: undefined, laterBill: new AsyncLocalStorage() };
   readonly #handshakes: HandshakeCount;
   readonly #addresses: Map<string, AddressMeter> = new Map();
   #sweepSize: number = FIRST_SWEEP_SIZE;

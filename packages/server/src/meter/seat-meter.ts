@@ -1,3 +1,4 @@
+import type { AsyncLocalStorage } from "node:async_hooks";
 import type { RaskError } from "@rask/connection";
 import { backlogCostOf, TokenBucket } from "@rask/connection/internal-server";
 import type { AddressMeter, KeptSeat } from "./address-meter.ts";
@@ -17,11 +18,15 @@ export interface SeatLedger {
   seats: number;
   /** The work that is running on some player's account. */
   bill: Bill | undefined;
+  /** The same, for the work that follows an `await`. */
+  readonly laterBill: AsyncLocalStorage<Bill>;
 }
 
 interface Bill {
-  readonly payer: SeatMeter;
-  /** The most that it has queued for any one listener. */
+  /** Undefined once the work is done. What that work has started, such as a timer, is the game's. */
+  payer: SeatMeter | undefined;
+  /** What it has queued for each listener, and the most of that. */
+  bytes: Map<SeatMeter, number> | undefined;
   mostBytes: number;
 }
 
@@ -45,9 +50,6 @@ export class SeatMeter {
   #vacate: ((error: RaskError) => void) | undefined;
   #isReplacement: boolean = false;
   #kept: KeptSeat | undefined;
-  /** What the last bill that reached this player has queued for it. */
-  #heardBill: Bill | undefined;
-  #heardBytes: number = 0;
   #loggedAt: number = -Infinity;
 
   constructor(parts: MeterParts, ledger: SeatLedger, address: AddressMeter) {
@@ -125,40 +127,64 @@ export class SeatMeter {
     this.#events.tokens -= items * EVENT_COSTS.item;
   }
 
-  /**
-   * Charges this player for so many events, and for all that `work` queues before it returns. It
-   * can be called at any time, such as after an `await` or within another player's work.
-   */
-  payFor(events: number, work?: () => void): void {
+  /** An event with parts was decoded. */
+  unpacked(bytes: number): void {
+    this.#events.tokens -= bytes * EVENT_COSTS.nestedByte;
+  }
+
+  /** Charges this player for so many events, and for all that `work` queues before it returns. */
+  payFor(events: number, work: () => void): void {
     const ledger = this.#ledger;
     const outer = ledger.bill;
     const nowMs = this.#parts.clock.now();
     this.#events.spend(events * EVENT_COSTS.received, nowMs);
     this.#relay.fill(nowMs);
-    ledger.bill = { payer: this, mostBytes: 0 };
+    ledger.bill = this.#newBill();
     try {
-      work?.();
+      work();
     } finally {
       ledger.bill = outer;
     }
   }
 
+  /**
+   * Charges this player for what `work` queues until its promise settles. Meanwhile the bytes that
+   * asked for it are held as a deposit, or a flood would all be read before its first bill.
+   */
+  payUntilDone(bytes: number, work: () => unknown): unknown {
+    const bill = this.#newBill();
+    const result = this.#ledger.laterBill.run(bill, work);
+    if (typeof (result as PromiseLike<unknown> | undefined)?.then !== "function") {
+      bill.payer = undefined;
+      return result;
+    }
+    this.#relay.tokens -= bytes;
+    return Promise.resolve(result).finally(() => {
+      bill.payer = undefined;
+      this.#relay.tokens += bytes;
+    });
+  }
+
   /** An event was queued for this player. */
   hears({ bytes, reliable }: { bytes: Uint8Array; reliable: boolean }): void {
-    const { bill } = this.#ledger;
-    if (!bill) return;
-    const { payer } = bill;
+    const bill = this.#ledger.bill ?? this.#ledger.laterBill.getStore();
+    const payer = bill?.payer;
+    if (!bill || !payer) return;
     payer.#events.tokens -= EVENT_COSTS.queued;
     // A full backlog drops an unreliable event, and the payer's own backlog harms no other.
     if (!reliable || payer === this) return;
-    this.#heardBytes = (this.#heardBill === bill ? this.#heardBytes : 0) + backlogCostOf(bytes);
-    this.#heardBill = bill;
-    if (this.#heardBytes <= bill.mostBytes) return;
-    payer.#relay.tokens -= this.#heardBytes - bill.mostBytes;
-    bill.mostBytes = this.#heardBytes;
+    const heard = ((bill.bytes ??= new Map()).get(this) ?? 0) + backlogCostOf(bytes);
+    bill.bytes.set(this, heard);
+    if (heard <= bill.mostBytes) return;
+    payer.#relay.tokens -= heard - bill.mostBytes;
+    bill.mostBytes = heard;
   }
 
   mayOpenLane(nowMs: number): boolean {
     return this.#laneAttempts.take(nowMs);
+  }
+
+  #newBill(): Bill {
+    return { payer: this, bytes: undefined, mostBytes: 0 };
   }
 }

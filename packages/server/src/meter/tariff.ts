@@ -9,6 +9,8 @@ export const EVENT_COSTS = {
   queued: 1 / 10,
   /** An input or a fragment in a packet, whether it is new or not. */
   item: 1 / 20,
+  /** A byte of an event with parts, where it can stand for several objects. */
+  nestedByte: 1 / 100,
 } as const;
 
 /** In handshakes, toward `handshakesPerSecond`. */

@@ -1,22 +1,18 @@
 import { RaskError, type RoomMetadata } from "@rask/connection";
-import { Emitter, publicFace } from "@rask/connection/internal-server";
-import {
-  Audience,
-  type EncodedEvent,
-  encodeEvent,
-  type Fields,
-  World,
-} from "@rask/replication/internal-server";
+import { publicFace } from "@rask/connection/internal-server";
+import { Audience, type Fields, World } from "@rask/replication/internal-server";
 import type { RoomRecord } from "../directory/room-directory.ts";
 import { checkInteger } from "../limits.ts";
 import { FrameSender } from "./frame-sender.ts";
 import { checkMetadata } from "./metadata.ts";
 import { ROOM_MEMBERS } from "./public-members.ts";
+import { RoomEvents } from "./room-events.ts";
 import { interestOf } from "./room-interest.ts";
 import { RoomListeners } from "./room-listeners.ts";
 import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
+import { RoomRequests } from "./room-requests.ts";
 import { RoomTimers } from "./room-timers.ts";
-import type { Player, Room, RoomInterest, StateCheck } from "./room.ts";
+import type { BroadcastOptions, Player, Room, RoomInterest, StateCheck } from "./room.ts";
 import { Roster } from "./roster.ts";
 import { Seat } from "./seat.ts";
 
@@ -33,7 +29,8 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
   readonly report = (error: unknown): void =>
     this.#parts.reporter.error(error, "Game code threw.", this.face);
   readonly notices: RoomListeners;
-  readonly events: Emitter<Record<string, [Fields, Player]>> = new Emitter(this.report);
+  readonly events: RoomEvents;
+  readonly requests: RoomRequests;
   /** Why it has closed. */
   ending: RaskError | undefined;
   stateCheck: StateCheck | undefined;
@@ -62,6 +59,8 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
     this.world = new World(schema, { maxEntities: limits.maxEntities, historyTicks });
     this.audience = new Audience(this.world);
     this.frames = new FrameSender(this.world, this.audience);
+    this.events = new RoomEvents(parts.settings, this.world, this.report);
+    this.requests = new RoomRequests(parts.settings, this.report);
     this.notices = new RoomListeners(this, parts.lastListeners);
     this.roster = new Roster(this, parts.reporter.logger);
     this.seats = this.roster.seats;
@@ -124,8 +123,11 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
   on: Room["on"] = (name, listener) => this.notices.on(name, listener as never);
 
   onEvent(name: string, listener: (event: never, player: Player) => unknown): () => void {
-    this.#parts.settings.schema.event(name);
-    return this.events.on(name, listener as (event: Fields, player: Player) => unknown);
+    return this.events.on(name, listener);
+  }
+
+  onRequest(name: string, handler: (args: never, player: Player) => unknown): () => void {
+    return this.requests.on(name, handler);
   }
 
   after(delayMs: number, callback: () => unknown): () => void {
@@ -155,18 +157,25 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
     this.world.recordOf(entity).priority = priority;
   }
 
+  setGroup(entity: object, group: string | undefined): void {
+    this.world.recordOf(entity).setGroup(checkGroup(group));
+  }
+
   setInterest(interest: RoomInterest | undefined): void {
     this.audience.setInterest(interest && interestOf(this, interest, this.#parts.reporter));
   }
 
-  broadcast(name: string, event: unknown, options?: { except?: Player }): void {
+  broadcast(name: string, event: unknown, options?: BroadcastOptions): void {
     const { reporter } = this.#parts;
-    const encoded = this.encode(name, event);
-    const except = options?.except;
-    reporter.checkOptions("broadcast", options, ["except"]);
+    const encoded = this.events.encode(name, event, options?.afterState);
+    const [except, group] = [options?.except, checkGroup(options?.group)];
+    reporter.checkOptions("broadcast", options, ["except", "group", "afterState"]);
     if (except && !except.stats) reporter.warnOnce("broadcast's except must be one player.");
     const skipped = except && this.roster.seatOf(except);
-    for (const seat of this.seats.values()) if (seat !== skipped) seat.queue(encoded);
+    for (const seat of this.seats.values()) {
+      const hears = seat !== skipped && (group === undefined || seat.currentGroups().has(group));
+      if (hears) seat.queue(encoded);
+    }
   }
 
   checkState(check: StateCheck | undefined): void {
@@ -190,11 +199,6 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
 
   close(reason: string = "The room was closed."): void {
     this.end(new RaskError("ROOM_CLOSED", String(reason)));
-  }
-
-  encode(name: string, event: unknown): EncodedEvent {
-    const { schema, limits } = this.#parts.settings;
-    return encodeEvent(schema, name, event, limits.maxMessageBytes);
   }
 
   seatOf(secret: string): Seat | undefined {
@@ -247,4 +251,9 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
     this.#settings = { ...this.#settings, ...settings };
     this.changed();
   }
+}
+
+function checkGroup(group: string | undefined): string | undefined {
+  if (group === undefined || typeof group === "string") return group;
+  throw new RaskError("BAD_CALL", "A group's name must be text.");
 }

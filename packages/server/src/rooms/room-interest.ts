@@ -11,6 +11,8 @@ import {
 import type { Reporter } from "../reporter.ts";
 import type { Player, RoomInterest } from "./room.ts";
 
+type Filter = (player: Player, type: string, entity: unknown) => boolean;
+
 interface InterestRoom {
   readonly world: World;
   readonly players: ReadonlyMap<number, Player>;
@@ -37,25 +39,30 @@ export function interestOf(
     return undefined;
   };
 
-  if (typeof interest === "function") {
-    const sees = interest as (player: Player, type: string, entity: unknown) => boolean;
-    const filter = new FilterInterest(world, (id, entity) => {
+  const asking =
+    (filter: unknown) =>
+    (id: number, entity: unknown): boolean => {
       const { shape, handle } = entity as EntityRecord;
       const type = shape.index === PLAYER_TYPE ? "$player" : shape.name;
       const player = players.get(id);
-      return !!player && !!atOnce(guarded(report, sees, player, type, handle));
-    });
+      return !!player && !!atOnce(guarded(report, filter as Filter, player, type, handle));
+    };
+
+  if (typeof interest === "function") {
+    const filter = new FilterInterest(world, asking(interest));
     // A filter starts anew in each frame, so a kick need not run it for those who stay.
     return { update: (view) => void (frames.isFor(view.player) && filter.update(view)) };
   }
   reporter.checkOptions("setInterest", interest, ["radius", "focus", "filter"]);
-  const { radius, focus } = interest as Extract<RoomInterest, { radius: number }>;
-  if (!Number.isFinite(radius) || radius <= 0) {
-    throw new RaskError("BAD_CALL", "An interest is a function, or has a radius above 0.");
+  const { radius, focus, filter } = interest as Extract<RoomInterest, { radius: number }>;
+  if (!Number.isFinite(radius) || radius <= 0 || (filter && typeof filter !== "function")) {
+    const advice =
+      "An interest is a function, or has a radius above 0 and may have a filter function.";
+    throw new RaskError("BAD_CALL", advice);
   }
-  return new DistanceInterest(
-    world,
+  return new DistanceInterest(world, {
     radius,
-    focus && ((id) => atOnce(guarded(report, focus, players.get(id)!))),
-  );
+    focusOf: focus && ((id) => atOnce(guarded(report, focus, players.get(id)!))),
+    filter: filter && asking(filter),
+  });
 }

@@ -1,11 +1,13 @@
 import type { Clock, RaskError } from "@rask/connection";
-import type { Audience, EncodedEvent, Fields } from "@rask/replication/internal-server";
+import type { Audience, Fields } from "@rask/replication/internal-server";
 import type { SeatMeter } from "../meter/seat-meter.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Settings } from "../settings.ts";
 import type { Counters } from "../stats.ts";
 import type { LastListeners } from "./last-listeners.ts";
 import type { StateRoom } from "./own-state.ts";
+import type { RoomEvents } from "./room-events.ts";
+import type { RoomRequests } from "./room-requests.ts";
 import type { Player, Room } from "./room.ts";
 
 /** What all rooms and seats of a server share. */
@@ -25,12 +27,12 @@ export interface SeatRoom<Seat> extends StateRoom {
   readonly audience: Audience;
   readonly seats: ReadonlyMap<number, Seat>;
   readonly notices: { emit(name: "away" | "back", player: Player): void };
-  readonly events: { emit(name: string, event: Fields, player: Player): void };
+  readonly events: RoomEvents;
+  readonly requests: RoomRequests;
   readonly roster: {
     evict(seats: readonly Seat[], error: RaskError): void;
     remove(seat: Seat, error: RaskError): void;
   };
-  encode(name: string, event: unknown): EncodedEvent;
 }
 
 /** What the handshake has learnt of a new player. */

@@ -1,16 +1,31 @@
 import type { LaneName, LinkStats, RaskErrorCode, RoomMetadata } from "@rask/connection";
 import type {
+  ArgsOf,
   Entity,
   EntityName,
   EventName,
   EventOf,
+  Frozen,
   Game,
   InputOf,
   ParamsOf,
   PlayerState,
+  RequestName,
+  ResultOf,
   StateOf,
 } from "@rask/replication";
 import type { Narrowing } from "@rask/replication/internal-server";
+
+export interface SendOptions {
+  /** The event arrives after the state of this tick. Later events wait behind it. */
+  afterState?: boolean;
+}
+
+export interface BroadcastOptions<Listener = Player> extends SendOptions {
+  except?: Listener;
+  /** Only to the players of this group. */
+  group?: string;
+}
 
 export interface Player<G extends Game = Game, User = unknown> {
   /** Unique in its room, and the same as `client.id`. */
@@ -26,7 +41,13 @@ export interface Player<G extends Game = Game, User = unknown> {
   readonly away: boolean;
   readonly lane: LaneName;
   readonly stats: Readonly<LinkStats>;
-  send<Name extends EventName<G>>(name: Name, event: EventOf<G, Name>): void;
+  /** Edit it. The player is sent the `groupOnly` fields and the broadcasts of these groups. */
+  readonly groups: Set<string>;
+  send<Name extends EventName<G>>(
+    name: Name,
+    event: Frozen<EventOf<G, Name>>,
+    options?: SendOptions,
+  ): void;
   /**
    * Overrules the player's own state, and tells it so. The others see a jump, unless it was also moved in
    * the last 250 ms. `teleport` decides that either way.
@@ -58,14 +79,21 @@ type Seen<G, Viewer> =
     }[EntityName<G>]
   | [player: Viewer, type: "$player", entity: Readonly<PlayerState> & { readonly id: number }];
 
+type Filter<G extends Game, User> = Narrowing<Seen<G, Player<G, User>>, boolean>;
+
 export type RoomInterest<G extends Game = Game, User = unknown> =
-  | Narrowing<Seen<G, Player<G, User>>, boolean>
+  | Filter<G, User>
   | {
-      /** A player sees the entities whose `x` and `y` are this near, and those without them. */
+      /** A player sees the entities whose `x` and `y`, or `position`, are this near, and those with neither. */
       radius: number;
       /** Where a player looks from. Default: its oldest entity with a position, or its own state. */
       focus?(player: Player<G, User>): { x: number; y: number } | undefined;
+      /** Of those, it sees only what this lets through. */
+      filter?: Filter<G, User>;
     };
+
+/** What a handler returns. It may return nothing if the request has no result. */
+type Answer<Result> = Frozen<Result> | (keyof Result extends never ? void : never);
 
 export type StateCheck<G extends Game = Game, User = unknown> = (
   state: PlayerState,
@@ -98,6 +126,14 @@ export interface Room<G extends Game = Game, User = unknown> {
     name: Name,
     listener: (event: EventOf<G, Name>, player: Player<G, User>) => unknown,
   ): () => void;
+  /** A request has one handler, which returns the result or throws a `Refusal`. */
+  onRequest<Name extends RequestName<G>>(
+    name: Name,
+    handler: (
+      args: ArgsOf<G, Name>,
+      player: Player<G, User>,
+    ) => Answer<ResultOf<G, Name>> | PromiseLike<Answer<ResultOf<G, Name>>>,
+  ): () => void;
   /** Timers run on the room's ticks and end with it. */
   after(delayMs: number, callback: () => unknown): () => void;
   every(intervalMs: number, callback: () => unknown): () => void;
@@ -105,19 +141,21 @@ export interface Room<G extends Game = Game, User = unknown> {
   /** A field that is left out starts at zero, empty or its first name. */
   spawn<Name extends EntityName<G>>(
     type: Name,
-    fields?: Partial<Omit<Entity<G, Name>, "id">>,
+    fields?: Partial<Frozen<Omit<Entity<G, Name>, "id">>>,
   ): Entity<G, Name>;
   despawn(entity: AnyEntity<G>): void;
   /** Clients show this tick's change of the entity as a jump, without sliding. */
   teleport(entity: AnyEntity<G>): void;
   /** Under a tight budget, an entity of priority 4 is sent four times as often as one of 1. */
   setPriority(entity: AnyEntity<G>, priority: number): void;
+  /** The entity's `groupOnly` fields go to its owner and to the players of this group. */
+  setGroup(entity: AnyEntity<G>, group: string | undefined): void;
   /** A player always sees its own entities. Without an interest it sees all. */
   setInterest(interest: RoomInterest<G, User> | undefined): void;
   broadcast<Name extends EventName<G>>(
     name: Name,
-    event: EventOf<G, Name>,
-    options?: { except?: Player<G, User> },
+    event: Frozen<EventOf<G, Name>>,
+    options?: BroadcastOptions<Player<G, User>>,
   ): void;
   /** Checks each state that a player sends. Return false to refuse it, or a state to correct it. */
   checkState(check: StateCheck<G, User> | undefined): void;

@@ -6,6 +6,7 @@ import {
   guarded,
   isResumable,
   newLinkStats,
+  type OutgoingEvent,
   publicFace,
 } from "@rask/connection/internal-server";
 import type { PlayerState } from "@rask/replication";
@@ -18,10 +19,11 @@ import {
 } from "@rask/replication/internal-server";
 import { backlogFull } from "../limits.ts";
 import type { SeatMeter } from "../meter/seat-meter.ts";
+import { Answers } from "./answers.ts";
 import { OwnState } from "./own-state.ts";
 import { PLAYER_MEMBERS } from "./public-members.ts";
 import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
-import type { Player } from "./room.ts";
+import type { Player, SendOptions } from "./room.ts";
 import { SeatKey } from "./seat-key.ts";
 import type { Session } from "./session.ts";
 
@@ -35,12 +37,15 @@ export class Seat implements Player {
   readonly params: Player["params"];
   readonly plain: boolean;
   readonly stats: LinkStats = newLinkStats();
+  /** Only the first of them. Game code may assign its `face` another. */
+  readonly groups: Set<string> = new Set();
   readonly room: SeatRoom<Seat>;
   /** What game code holds. */
   readonly face: Player;
   readonly own: OwnState;
   readonly sender: EventSender;
   readonly receiver: EventReceiver;
+  readonly answers: Answers = new Answers();
   readonly meter: SeatMeter;
   readonly key: SeatKey = new SeatKey();
   inputs: InputBuffer | undefined;
@@ -82,9 +87,9 @@ export class Seat implements Player {
     return this.session?.lane ?? "websocket";
   }
 
-  send(name: string, event: unknown, options?: unknown): void {
-    this.#parts.reporter.checkOptions("send", options, []);
-    this.queue(this.room.encode(name, event));
+  send(name: string, event: unknown, options?: SendOptions): void {
+    this.#parts.reporter.checkOptions("send", options, ["afterState"]);
+    this.queue(this.room.events.encode(name, event, options?.afterState));
   }
 
   setState(state: PlayerState, options?: { teleport?: boolean }): void {
@@ -102,20 +107,37 @@ export class Seat implements Player {
   }
 
   /** After an event is refused, no later one is taken, so that the player never sees a gap. */
-  queue(event: EncodedEvent): void {
+  queue(event: OutgoingEvent): void {
     if (this.plain || this.isGone || this.#fault) return;
     const { clock, settings } = this.#parts;
     if (!this.sender.add(event, clock.now())) this.#fault = backlogFull(settings.limits);
     this.meter.hears(event);
   }
 
-  /** Hands the player's events to game code. */
+  /** It is sent once the player has all that game code did up to now. */
+  answer(answer: EncodedEvent): void {
+    const { limits } = this.#parts.settings;
+    if (this.answers.backlogBytes > limits.maxBacklogBytes) this.#fault ??= backlogFull(limits);
+    if (!this.isGone && !this.#fault) this.answers.add(answer, this.room.world.openFrame);
+  }
+
+  /** Hands the player's events and requests to game code. */
   speak(events: readonly DecodedEvent[]): void {
+    const { room } = this;
     this.meter.payFor(events.length, () => {
-      for (const [name, event] of events) {
-        if (!this.isGone) this.room.events.emit(name, event, this.face);
+      for (const event of events) {
+        if (this.isGone) return;
+        if (event.id === undefined) room.events.emit(event, this);
+        else room.requests.run(event, this);
       }
     });
+  }
+
+  currentGroups(): ReadonlySet<string> {
+    const { groups } = this.face;
+    if (groups instanceof Set) return groups;
+    this.#parts.reporter.warnOnce("player.groups must be a Set. This player is in no group.");
+    return new Set();
   }
 
   /** Returns whether the seat is still there. A client whose session fails does not try again. */
@@ -149,7 +171,11 @@ export class Seat implements Player {
   flush(nowMs: number, withData: boolean): void {
     if (this.#fault) throw this.#fault;
     this.hasHadFrame ||= withData;
-    if (this.session) return this.session.flush(nowMs, withData);
+    if (this.session) {
+      this.session.flush(nowMs, withData);
+      if (withData && this.#queueAnswers(this.view)) this.session?.flush(nowMs, true);
+      return;
+    }
     // Lets go of the entities that came and went while the player was away.
     if (this.room.tick % SWEEP_TICKS === 0) this.view.sweep();
     if (nowMs < this.#keptUntil) return;
@@ -177,6 +203,7 @@ export class Seat implements Player {
 
   /** Closes the connection, after all that it still had to send. */
   closeWhenSent(error: RaskError): void {
+    this.#queueAnswers();
     this.#guarded(() => this.session?.drain?.());
     this.#detach(error);
   }
@@ -191,6 +218,14 @@ export class Seat implements Player {
     counters.packetsArrived += this.stats.packetsArrived;
     counters.packetsLost += this.stats.packetsLost;
     this.room.roster.remove(this, error);
+  }
+
+  /** Returns whether any was ready. */
+  #queueAnswers(view?: PeerView): boolean {
+    if (this.answers.backlogBytes === 0) return false;
+    const ready = this.answers.takeReady(view);
+    for (const answer of ready) this.queue(answer);
+    return ready.length > 0;
   }
 
   #detach(error: RaskError): void {
@@ -210,6 +245,6 @@ export class Seat implements Player {
   #startView(): PeerView {
     const { schema, tickRate } = this.#parts.settings;
     this.inputs = schema.input && new InputBuffer(tickRate);
-    return this.room.audience.add(this.id, this.inputs);
+    return this.room.audience.add(this.id, this.inputs, () => this.currentGroups());
   }
 }

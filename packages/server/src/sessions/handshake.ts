@@ -2,6 +2,8 @@ import { type Clock, RaskError } from "@rask/connection";
 import {
   checkRoomName,
   closeReasonOf,
+  DEFINITION,
+  type Extension,
   HELLO,
   isBadInput,
   pathOfRoom,
@@ -96,6 +98,8 @@ export class Handshake implements Reader {
       throw new RaskError("UNSUPPORTED_PROTOCOL", "This server does not know the HELLO's purpose.");
     }
     if (hello.purpose === TO_LIST) return this.#run(this.#list(hello));
+    const { schema } = this.#parts.settings;
+    if (hello.fingerprint !== schema.fingerprint) return this.#run(this.#refuseGame());
     this.#run(hello.purpose === TO_JOIN ? this.#join(hello) : this.#resume(hello));
   }
 
@@ -127,7 +131,6 @@ export class Handshake implements Reader {
     const connection = this.#connection;
     const name = this.#roomName();
     const match = parseMatch(hello?.match ?? "");
-    if (hello) this.#checkGame(hello);
     const params = this.#paramsOf(hello);
     const token = hello ? hello.token : this.#arrival.token;
     connection.meter.checkSeats();
@@ -162,7 +165,6 @@ export class Handshake implements Reader {
 
   /** The secret is the credential. A login token may have expired during the game. */
   async #resume(hello: Hello): Promise<Redirect | undefined> {
-    this.#checkGame(hello);
     const { meter } = this.#connection;
     const restart = hello.purpose === TO_RESTART;
     const known = this.#parts.matchmaker.roomHere(hello.room)?.seatOf(hello.secret);
@@ -187,18 +189,15 @@ export class Handshake implements Reader {
 
   async #list(hello: Hello): Promise<undefined> {
     const match = parseMatch(hello.match);
-    const { meter, socket } = this.#connection;
-    const waitMs = meter.listingWaitMs();
-    if (waitMs > 0) await this.#wait(waitMs);
-    await this.#authenticate(hello.token, undefined);
-    const rooms = (await this.#parts.matchmaker.list(match)).map((room) => ({
-      ...room,
-      locked: +room.locked,
-      metadata: JSON.stringify(room.metadata),
-    }));
-    const listing = this.#parts.wire.pack(ROOMS, rooms);
-    meter.listed(listing.payload.length);
-    socket.send(listing);
+    await this.#publish(async () => {
+      await this.#authenticate(hello.token, undefined);
+      const rooms = (await this.#parts.matchmaker.list(match)).map((room) => ({
+        ...room,
+        locked: +room.locked,
+        metadata: JSON.stringify(room.metadata),
+      }));
+      return this.#parts.wire.pack(ROOMS, rooms);
+    });
     this.#connection.fail(new RaskError("CLOSED", "The list is complete."));
   }
 
@@ -237,13 +236,26 @@ export class Handshake implements Reader {
     throw new RaskError("UNAUTHORIZED", "The server did not accept this client.");
   }
 
-  #checkGame({ fingerprint }: Hello): void {
-    if (fingerprint === this.#parts.settings.schema.fingerprint) return;
+  /** A client that can adapt to the definition comes back with its fingerprint. */
+  async #refuseGame(): Promise<never> {
+    const { settings, wire } = this.#parts;
+    if (settings.admitOutdated)
+      await this.#publish(() => wire.pack(DEFINITION, JSON.stringify(settings.schema.game)));
     const advice = "Give both the same `game`, or reload the page.";
     throw new RaskError(
       "GAME_MISMATCH",
       `Client and server have different game definitions. ${advice}`,
     );
+  }
+
+  /** Sends what anyone may ask for, at the pace of listings. */
+  async #publish(make: () => Extension | Promise<Extension>): Promise<void> {
+    const { meter, socket } = this.#connection;
+    const waitMs = meter.listingWaitMs();
+    if (waitMs > 0) await this.#wait(waitMs);
+    const message = await make();
+    meter.listed(message.payload.length);
+    socket.send(message);
   }
 
   #paramsOf(hello: Hello | undefined): Record<string, unknown> {

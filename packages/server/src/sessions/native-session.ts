@@ -12,6 +12,7 @@ import {
   CREDIT,
   EventSection,
   type Extension,
+  FIRST_REQUEST,
   type Fragment,
   HELLO,
   isTracked,
@@ -96,7 +97,11 @@ export class NativeSession implements Session, Reader {
       },
       [
         new StateSection(view, seat.room.audience.encoderOf(format), schema),
-        new EventSection(seat.sender, (refs, lossy) => view.knows(refs, lossy)),
+        new EventSection(
+          seat.sender,
+          ({ refs, frame }, lossy) =>
+            view.knows(refs, lossy) && (frame === 0 || view.holds(frame, lossy)),
+        ),
       ],
       clock.now(),
     );
@@ -163,10 +168,13 @@ export class NativeSession implements Session, Reader {
 
   #welcome(hello: Hello, formats: Capabilities): void {
     const { settings, wire, datagrams } = this.#parts;
-    const { id, key, room, sender, receiver } = this.#seat;
+    const { id, key, room, sender, receiver, answers } = this.#seat;
     const capabilities = new Map(formats);
     if (settings.limits.maxMessageBytes > SHORT_EVENT_BYTES) {
       capabilities.set(LONG_EVENTS, new Uint8Array());
+    }
+    if (answers.nextId > 0) {
+      capabilities.set(FIRST_REQUEST.name, wire.bytesOf(FIRST_REQUEST, answers.nextId));
     }
     receiver.resume(receiver.received);
     const welcome = {
@@ -198,9 +206,14 @@ export class NativeSession implements Session, Reader {
 
   #eventsOf(fragments: readonly Fragment[]): DecodedEvent[] {
     const { schema } = this.#parts.settings;
-    const events = this.#seat.receiver.accept(fragments);
+    const { receiver, meter } = this.#seat;
+    const events = receiver.accept(fragments);
     try {
-      return events.map((bytes) => decodeEvent(schema, bytes));
+      return events.map((bytes) => {
+        const event = decodeEvent(schema, bytes);
+        if (event.shape.hasParts) meter.unpacked(bytes.length);
+        return event;
+      });
     } catch (error) {
       throw blameInput(error);
     }

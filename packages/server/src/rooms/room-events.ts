@@ -1,0 +1,51 @@
+import { Emitter, type OutgoingEvent } from "@rask/connection/internal-server";
+import {
+  type DecodedEvent,
+  encodeEvent,
+  refsOf,
+  type World,
+} from "@rask/replication/internal-server";
+import type { SeatMeter } from "../meter/seat-meter.ts";
+import type { Settings } from "../settings.ts";
+import type { Player } from "./room.ts";
+
+interface Speaker {
+  readonly face: Player;
+  readonly meter: SeatMeter;
+}
+
+/** A room's events: its listeners for those that come, and the bytes of those that go. */
+export class RoomEvents {
+  readonly #settings: Settings;
+  readonly #world: World;
+  readonly #listeners: Emitter<Record<string, [DecodedEvent, Speaker]>>;
+
+  constructor(settings: Settings, world: World, report: (error: unknown) => void) {
+    this.#settings = settings;
+    this.#world = world;
+    this.#listeners = new Emitter(report);
+  }
+
+  on(name: string, listener: (event: never, player: Player) => unknown): () => void {
+    this.#settings.schema.event(name);
+    // Following work across awaits slows every promise of the process, so plain listeners are spared.
+    const isAsync = {}.toString.call(listener) === "[object AsyncFunction]";
+    return this.#listeners.on(name, ({ fields, bytes }, { face, meter }) =>
+      isAsync
+        ? meter.payUntilDone(bytes, () => listener(fields as never, face))
+        : listener(fields as never, face),
+    );
+  }
+
+  emit(event: DecodedEvent, speaker: Speaker): void {
+    this.#listeners.emit(event.shape.name, event, speaker);
+  }
+
+  encode(name: string, event: unknown, afterState: boolean | undefined): OutgoingEvent {
+    const { schema, limits } = this.#settings;
+    const { bytes, reliable } = encodeEvent(schema, name, event, limits.maxMessageBytes);
+    const refs = refsOf(schema.event(name), event as object);
+    const frame = afterState ? this.#world.openFrame : 0;
+    return { bytes, reliable, needs: frame > 0 || refs.length > 0 ? { refs, frame } : undefined };
+  }
+}
