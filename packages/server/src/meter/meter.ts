@@ -4,9 +4,9 @@
 //   ConnectionMeter   messages, pings and pongs, the bytes of requests and lane signals
 //   DownloadMeter     pieces and manifests beyond what a client needs, and credit in splinters
 //   SeatMeter         events, requests, inputs, what handlers queue, resumes, attempts at a lane
-import { AsyncLocalStorage } from "node:async_hooks";
 import { addressKey } from "./address-key.ts";
 import { AddressMeter } from "./address-meter.ts";
+import { AsyncScope } from "./async-scope.ts";
 import { ConnectionMeter } from "./connection-meter.ts";
 import { HandshakeCount } from "./handshake-count.ts";
 import type { MeterParts } from "./meter-parts.ts";
@@ -18,7 +18,7 @@ const FIRST_SWEEP_SIZE = 256;
 /** One server's meters. */
 export class Meter {
   readonly #parts: MeterParts;
-  readonly #ledger: SeatLedger = { seats: 0, bill: undefined, laterBill: new AsyncLocalStorage() };
+  readonly #ledger: SeatLedger = { seats: 0, bill: undefined, laterBill: new AsyncScope() };
   readonly #handshakes: HandshakeCount;
   readonly #addresses: Map<string, AddressMeter> = new Map();
   #sweepSize: number = FIRST_SWEEP_SIZE;

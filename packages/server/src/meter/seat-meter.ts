@@ -1,8 +1,8 @@
-import type { AsyncLocalStorage } from "node:async_hooks";
 import type { RaskError } from "@rask/connection";
 import { backlogCostOf, TokenBucket } from "@rask/connection/internal-server";
 import type { AddressMeter, KeptSeat } from "./address-meter.ts";
 import { Allowance } from "./allowance.ts";
+import type { AsyncScope } from "./async-scope.ts";
 import type { MeterParts } from "./meter-parts.ts";
 import {
   BRIEF_MS,
@@ -19,12 +19,11 @@ export interface SeatLedger {
   /** The work that is running on some player's account. */
   bill: Bill | undefined;
   /** The same, for the work that follows an `await`. */
-  readonly laterBill: AsyncLocalStorage<Bill>;
+  readonly laterBill: AsyncScope<Bill>;
 }
 
 interface Bill {
-  /** Undefined once the work is done. What that work has started, such as a timer, is the game's. */
-  payer: SeatMeter | undefined;
+  readonly payer: SeatMeter;
   /** What it has queued for each listener, and the most of that. */
   bytes: Map<SeatMeter, number> | undefined;
   mostBytes: number;
@@ -152,24 +151,17 @@ export class SeatMeter {
    * asked for it are held as a deposit, or a flood would all be read before its first bill.
    */
   payUntilDone(bytes: number, work: () => unknown): unknown {
-    const bill = this.#newBill();
-    const result = this.#ledger.laterBill.run(bill, work);
-    if (typeof (result as PromiseLike<unknown> | undefined)?.then !== "function") {
-      bill.payer = undefined;
-      return result;
-    }
+    const result = this.#ledger.laterBill.run(this.#newBill(), work);
+    if (!(result instanceof Promise)) return result;
     this.#relay.tokens -= bytes;
-    return Promise.resolve(result).finally(() => {
-      bill.payer = undefined;
-      this.#relay.tokens += bytes;
-    });
+    return result.finally(() => (this.#relay.tokens += bytes));
   }
 
   /** An event was queued for this player. */
   hears({ bytes, reliable }: { bytes: Uint8Array; reliable: boolean }): void {
-    const bill = this.#ledger.bill ?? this.#ledger.laterBill.getStore();
-    const payer = bill?.payer;
-    if (!bill || !payer) return;
+    const bill = this.#ledger.bill ?? this.#ledger.laterBill.current;
+    if (!bill) return;
+    const { payer } = bill;
     payer.#events.tokens -= EVENT_COSTS.queued;
     // A full backlog drops an unreliable event, and the payer's own backlog harms no other.
     if (!reliable || payer === this) return;
