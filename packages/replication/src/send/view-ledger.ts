@@ -8,10 +8,11 @@ export class ViewLedger {
   readonly acks: Map<ReadonlyEntity, EntityAcks> = new Map();
   readonly watermark: AckWatermark = new AckWatermark();
   groups: ReadonlySet<string> = new Set();
-  readonly #player: number;
+  unackedDespawns: number = 0;
+  readonly player: number;
 
   constructor(player: number) {
-    this.#player = player;
+    this.player = player;
   }
 
   /** The frame of an entity that the peer has acknowledged, or else that it was last sent. */
@@ -21,7 +22,7 @@ export class ViewLedger {
   }
 
   allowedOf({ owner, group, shape }: ReadonlyEntity): number {
-    if (owner === this.#player) return (1 << shape.flagCount) - 1;
+    if (owner === this.player) return (1 << shape.flagCount) - 1;
     return shape.publicMask | (group !== undefined && this.groups.has(group) ? shape.groupMask : 0);
   }
 
@@ -30,6 +31,18 @@ export class ViewLedger {
     if (phase !== "seen") return phase === "gone" ? GONE : 0;
     const allowed = this.allowedOf(entity);
     return base < entity.wholeSince ? allowed | WHOLE : entity.changedSince(base) & allowed;
+  }
+
+  hide(acks: EntityAcks): void {
+    acks.phase = "gone";
+    this.unackedDespawns++;
+  }
+
+  /** For a hidden entity of which the peer is owed nothing more. */
+  forget(acks: EntityAcks): void {
+    acks.phase = "done";
+    this.unackedDespawns--;
+    this.acks.delete(acks.entity);
   }
 
   /** Takes the verdict on the version of `frame`, which built on `base`. */
