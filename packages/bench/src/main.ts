@@ -7,6 +7,7 @@ import { folder } from "./benchmarks/folder.ts";
 import { lane } from "./benchmarks/lane.ts";
 import { loss } from "./benchmarks/loss.ts";
 import { lossDetector } from "./benchmarks/loss-detector.ts";
+import { nested } from "./benchmarks/nested.ts";
 import { reading } from "./benchmarks/reading.ts";
 import { scaling } from "./benchmarks/scaling.ts";
 import { server } from "./benchmarks/server.ts";
@@ -28,6 +29,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   download,
   "download-memory": downloadMemory,
   folder,
+  nested,
   reading,
   codec,
   "loss-detector": lossDetector,
