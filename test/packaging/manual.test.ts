@@ -9,7 +9,7 @@ import { pageOf, pagePaths } from "./support/pages.ts";
 import { workFolder } from "./support/projects.ts";
 import { runTogether } from "./support/together.ts";
 
-const TESTED_ELSEWHERE = /^(docs\/(tutorial|prediction)\.md|packages\/(demo|bench)\/)/;
+const TESTED_ELSEWHERE = /^(docs\/(tutorial|prediction|turn-based)\.md|packages\/(demo|bench)\/)/;
 
 const pages = pagePaths().map(pageOf);
 const withExamples = pages.filter(({ path }) => !TESTED_ELSEWHERE.test(path));
