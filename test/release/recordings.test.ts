@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { field } from "./decoder/field.ts";
 import { fingerprint } from "./decoder/fingerprint.ts";
-import { FIELD_KINDS } from "./decoder/values.ts";
+import { RELEASED_KINDS } from "./decoder/values.ts";
 import { checkHeaders } from "./header-rules.ts";
 import { SESSIONS } from "./sessions/index.ts";
 import { hex, readRecording, readValues } from "./stage/recording.ts";
@@ -72,7 +72,9 @@ describe("the recordings cover", () => {
     const { hero } = SESSIONS.fields.game(field).entities;
     const heroes = entries.filter(({ type, whole }) => type === "hero" && whole);
     const names = heroes.flatMap(({ whole }) => Object.keys(whole).filter((name) => name in hero));
-    expect(distinct(names, (name) => hero[name].kind)).toEqual(new Set(Object.keys(FIELD_KINDS)));
+    expect(distinct(names, (name) => hero[name].kind)).toEqual(
+      new Set(Object.keys(RELEASED_KINDS)),
+    );
     expect(distinct(heroes, ({ whole }) => "gold" in whole)).toEqual(new Set([true, false]));
   });
 

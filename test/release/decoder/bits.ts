@@ -24,6 +24,10 @@ export class Bits {
     return new Float32Array(Uint32Array.of(this.uint(32)).buffer)[0];
   }
 
+  f64() {
+    return new Float64Array(Uint32Array.of(this.uint(32), this.uint(32)).buffer)[0];
+  }
+
   varUint() {
     let value = 0;
     for (let scale = 1; ; scale *= 128) {

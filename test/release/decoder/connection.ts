@@ -29,8 +29,8 @@ export function readConnection(messages, game) {
     const message = { ...sent, ...readMessage(sent.bytes, from, definition) };
     const { name, fields } = message;
     if (name === "WELCOME") {
-      streams.server = new EventStream(definition, fields.firstFragment);
-      streams.client = new EventStream(definition, fields.received);
+      streams.server = new EventStream(definition, "server", fields.firstFragment);
+      streams.client = new EventStream(definition, "client", fields.received);
     }
     if (sent.lost) return message;
     if (name === "PACKET") Object.assign(message, deliver(from, fields));

@@ -18,7 +18,7 @@ const SEAT = Object.entries({
 /** `<` compares strings by UTF-16 code unit. */
 export const byName = (parts = {}) => Object.entries(parts).sort(([a], [b]) => (a < b ? -1 : 1));
 
-/** Puts a game's types, events and fields in the order that gives them their numbers. */
+/** Puts a game's types, events, requests and fields in the order that gives them their numbers. */
 export function numberDefinition(game = {}) {
   return {
     types: [
@@ -31,6 +31,11 @@ export function numberDefinition(game = {}) {
       })),
     ],
     events: byName(game.events).map(([name, fields]) => ({ name, fields: byName(fields) })),
+    requests: byName(game.requests).map(([name, { args, result }]) => ({
+      name,
+      args: byName(args),
+      result: byName(result),
+    })),
     input: game.input && byName(game.input),
     params: byName(game.params),
   };

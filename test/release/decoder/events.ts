@@ -18,6 +18,7 @@ export class EventStream {
 
   constructor(
     private readonly definition,
+    private readonly from,
     private next = 0,
   ) {}
 
@@ -43,9 +44,24 @@ export class EventStream {
 
   private read(bytes) {
     const bits = new Bits(bytes);
-    const { name, fields } = this.definition.events[bits.varUint()];
-    const values = readValues(bits, fields);
+    const event = readEvent(bits, this.from, this.definition);
     bits.end();
-    return { event: name, values };
+    return event;
   }
+}
+
+/** An event, a request, an answer or a failure. */
+function readEvent(bits, from, { events, requests }) {
+  const index = bits.varUint();
+  if (index < events.length) {
+    return { event: events[index].name, values: readValues(bits, events[index].fields) };
+  }
+  const id = bits.varUint();
+  if (from === "server" && requests.length > 0 && index === events.length + requests.length) {
+    return { id, failure: { code: bits.text(), reason: bits.text(), message: bits.text() } };
+  }
+  const { name, args, result } = requests[index - events.length];
+  return from === "client"
+    ? { id, request: name, values: readValues(bits, args) }
+    : { id, answer: name, values: readValues(bits, result) };
 }

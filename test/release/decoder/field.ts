@@ -11,5 +11,12 @@ export const field = {
   bytes: ({ maxBytes }) => ({ kind: "bytes", maxBytes }),
   list: (item, { maxLength }) => ({ kind: "list", item, maxLength }),
   ref: () => ({ kind: "ref" }),
+  float64: () => ({ kind: "float64" }),
+  json: ({ maxBytes }) => ({ kind: "json", maxBytes }),
+  struct: (fields) => ({ kind: "struct", fields }),
+  array: (item, { maxLength }) => ({ kind: "array", item, maxLength }),
+  map: (key, item, { maxSize }) => ({ kind: "map", key, item, maxSize }),
+  optional: (item) => ({ kind: "optional", item }),
+  groupOnly: (inner) => ({ ...inner, groupOnly: true }),
   private: (inner) => ({ ...inner, private: true }),
 };

@@ -168,4 +168,23 @@ export const EXTENSION_MESSAGES = {
     from: "server",
     layout: record({ id: varUint, offset: varUint, length: varUint, piece: rest }),
   },
+  14: { name: "DEFINITION", from: "server", grows: true, layout: record({ json: text }) },
 };
+
+/** By name, the layout of its value. */
+const CAPABILITIES = {
+  catalog: record({ edition: varUint, position: varUint }),
+  formats: list(text),
+  "first-request": varUint,
+  "long-events": () => true,
+};
+
+/** The known capabilities in the bytes after the fields of a HELLO or a WELCOME. */
+export function readCapabilities(bits) {
+  const all = bits.left > 0 ? list(record({ name: text, value: bytes }))(bits) : [];
+  return Object.fromEntries(
+    all
+      .filter(({ name }) => Object.hasOwn(CAPABILITIES, name))
+      .map(({ name, value }) => [name, CAPABILITIES[name](new Bits(value))]),
+  );
+}

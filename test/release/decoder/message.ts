@@ -1,5 +1,5 @@
 import { Bits } from "./bits.ts";
-import { EXTENSION_MESSAGES, PLAIN_MESSAGES } from "./layouts.ts";
+import { EXTENSION_MESSAGES, PLAIN_MESSAGES, readCapabilities } from "./layouts.ts";
 
 const EXTENSION = 255;
 
@@ -19,5 +19,7 @@ export function readMessage(bytes, from, definition) {
 
   const fields = known.layout(bits, from, definition);
   if (!known.grows) bits.end();
-  return { name: known.name, opcode, extOpcode, fields, extraBytes: bits.left / 8 };
+  const message = { name: known.name, opcode, extOpcode, fields, extraBytes: bits.left / 8 };
+  const isGreeting = known.name === "HELLO" || known.name === "WELCOME";
+  return isGreeting ? { ...message, capabilities: readCapabilities(bits) } : message;
 }

@@ -1,15 +1,15 @@
-import { bitsNeededFor } from "./bits.ts";
+import { Bits, bitsNeededFor } from "./bits.ts";
 import { POSITION } from "./definition.ts";
-import { readValues } from "./values.ts";
+import { isNested, readChange } from "./nested.ts";
+import { readValue, readValues } from "./values.ts";
 
 export function readServerState(bits, definition) {
   const state = { tick: bits.varUint(), entities: [] };
   let id = 0;
   while (bits.bit()) {
     id += bits.bit() ? 1 : bits.varInt();
-    const { name, fields } =
-      definition.types[bits.uint(bitsNeededFor(definition.types.length - 1))];
-    state.entities.push({ type: name, id, ...readEntry(bits, fields) });
+    const { type, ...entry } = readEntry(bits, definition);
+    state.entities.push({ type, id, ...entry });
   }
   if (!definition.input) return state;
   return {
@@ -20,19 +20,45 @@ export function readServerState(bits, definition) {
   };
 }
 
-function readEntry(bits, fields) {
-  const whole = bits.bit();
-  if (!whole) return { changed: readMasked(bits, fields) };
-  if (bits.bit()) return { gone: true };
-  return { owner: bits.varUint(), whole: readMasked(bits, fields) };
+/** Reads the joined pieces of an entity. */
+export function readVersion(bytes, definition) {
+  const bits = new Bits(bytes);
+  const version = { tick: bits.varUint(), ...readEntry(bits, definition) };
+  bits.end();
+  return version;
 }
 
-function readMasked(bits, fields) {
+function readEntry(bits, { types, input }) {
+  const { name: type, fields } = types[bits.uint(bitsNeededFor(types.length - 1))];
+  const whole = bits.bit();
+  if (whole && bits.bit()) return { type, gone: true };
+  const owner = whole ? bits.varUint() : undefined;
   const mask = bits.repeat(Math.min(fields.length, 30), () => bits.bit());
-  const isSet = ([, field], index) =>
-    fields.length > 30 && index >= 28 ? mask[field.private ? 29 : 28] : mask[index];
-  return readValues(bits, fields.filter(isSet));
+  if (!whole && !mask.includes(true)) return { type, piece: readPiece(bits, input) };
+
+  const values = Object.fromEntries(
+    fields
+      .filter((_, index) => mask[maskBitOf(fields, index)])
+      .map(([name, field]) => [name, (isNested(field) ? readChange : readValue)(bits, field)]),
+  );
+  return whole ? { type, owner, whole: values } : { type, changed: values };
 }
+
+function maskBitOf(fields, index) {
+  const firstShared = fields.some(([, field]) => field.groupOnly) ? 27 : 28;
+  if (fields.length <= 30 || index < firstShared) return index;
+  const [, field] = fields[index];
+  if (field.groupOnly) return 29;
+  return field.private ? firstShared + 1 : firstShared;
+}
+
+const readPiece = (bits, hasInput) => ({
+  transfer: bits.varUint(),
+  index: bits.varUint(),
+  count: bits.varUint(),
+  applied: hasInput && bits.varUint(),
+  bytes: bits.bytes(),
+});
 
 export function readClientState(bits, definition) {
   const state = {};

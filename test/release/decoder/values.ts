@@ -1,6 +1,7 @@
 import { bitsNeededFor } from "./bits.ts";
+import { byName } from "./definition.ts";
 
-export const FIELD_KINDS = {
+export const RELEASED_KINDS = {
   bool: (bits) => bits.bit(),
   uint: (bits, field) => bits.uint(field.bits),
   int: (bits, field) => bits.uint(field.bits) - 2 ** (field.bits - 1),
@@ -19,7 +20,23 @@ export const FIELD_KINDS = {
   ref: (bits) => bits.varUint() || null,
 };
 
-const readValue = (bits, field) => FIELD_KINDS[field.kind](bits, field);
+const LATER_KINDS = {
+  float64: (bits) => bits.f64(),
+  json: (bits) => JSON.parse(bits.text() || "null"),
+  struct: (bits, { fields }) => readValues(bits, byName(fields)),
+  array: RELEASED_KINDS.list,
+  map: (bits, { key, item, maxSize }) => {
+    const size = bits.uint(bitsNeededFor(maxSize));
+    const map = new Map(bits.repeat(size, () => [readValue(bits, key), readValue(bits, item)]));
+    if (map.size !== size) throw new Error("A map has a key twice.");
+    return map;
+  },
+  optional: (bits, { item }) => (bits.bit() ? readValue(bits, item) : null),
+};
+
+const KINDS = { ...RELEASED_KINDS, ...LATER_KINDS };
+
+export const readValue = (bits, field) => KINDS[field.kind](bits, field);
 
 /** Reads one value for each of a list of `[name, field]` pairs. */
 export const readValues = (bits, fields) =>

@@ -9,6 +9,8 @@ export class Network {
   /** By host name. */
   readonly httpServers = new Map();
   readonly connections = [];
+  /** Asked with the bytes of each datagram. */
+  loses = () => false;
   private readonly lanes = {};
   private readonly losesNext = new Set();
   private cutNewest;
@@ -50,7 +52,7 @@ export class Network {
           },
           send: (packet) => {
             const bytes = Uint8Array.from(packet);
-            const lost = bytes.length > 14 && this.losesNext.delete(from);
+            const lost = (bytes.length > 14 && this.losesNext.delete(from)) || this.loses(bytes);
             connection.messages.push({
               atMs: this.clock.now(),
               from,
