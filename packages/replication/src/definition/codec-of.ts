@@ -82,7 +82,7 @@ function countCodec(path: string, max: number): FieldCodec<number> {
   };
 }
 
-function isBytes({ nesting, initial }: FieldCodec): boolean {
+export function isBytes({ nesting, initial }: FieldCodec): boolean {
   return nesting?.kind === "optional" ? isBytes(nesting.item) : initial instanceof Uint8Array;
 }
 

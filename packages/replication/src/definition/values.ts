@@ -23,13 +23,15 @@ export function sameValue(a: unknown, b: unknown): boolean {
 }
 
 export function sameParts(a: object, b: object, same: typeof sameValue): boolean {
-  const [left, right] = [partsOf(a), partsOf(b)];
+  const left = partsOf(a);
+  const right = partsOf(b);
   return left.length === right.length && left.every((part, at) => same(part, right[at]));
 }
 
 function partsOf(value: object): readonly unknown[] {
   if (Array.isArray(value) || value instanceof Uint8Array) return value as unknown[];
-  return (value instanceof Map ? [...value] : Object.entries(value)).flat();
+  if (value instanceof Map) return [...value.keys(), ...value.values()];
+  return [...Object.keys(value), ...Object.values(value)];
 }
 
 /** A stored value in a form that game code cannot change behind the store's back. */

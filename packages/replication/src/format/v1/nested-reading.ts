@@ -26,24 +26,25 @@ function readPart(reader: BitReader, codec: FieldCodec, revision: number): Patch
     const value = codec.read(reader);
     return (old) => sharing(codec, old, value);
   }
-  const read = { struct: readStruct, array: readArray, map: readMap }[nesting.kind];
+  const read =
+    nesting.kind === "struct" ? readStruct : nesting.kind === "map" ? readMap : readArray;
   const edit = read(reader, nesting as never, revision);
-  return (old, held) => {
-    const value = edit((old ?? malformed(nesting.path)) as never, held);
-    return sameParts(old!, value, Object.is) ? old : frozen(value);
-  };
+  return (old, held) => edit((old ?? malformed(nesting.path)) as never, held);
 }
 
-/** Each of these gives a function that makes an edited copy. */
+/** Each of these gives a function that makes a frozen, edited copy, unless the edit changes nothing. */
 type Edit<Value> = (old: Value, heldRevision: number) => Value;
 
 function readStruct(reader: BitReader, { members }: StructNesting, revision: number): Edit<Fields> {
   const patches = members.map(([, codec]) => reader.bool() && readPart(reader, codec, revision));
-  return ({ ...fields }, held) => {
+  return (old, held) => {
+    const fields: Fields = {};
+    let differs = false;
     members.forEach(([name], at) => {
-      if (patches[at]) fields[name] = patches[at](fields[name], held);
+      const was = old[name];
+      if ((fields[name] = patches[at] ? patches[at](was, held) : was) !== was) differs = true;
     });
-    return fields;
+    return differs ? Object.freeze(fields) : old;
   };
 }
 
@@ -63,17 +64,19 @@ function readArray(
     if (!reader.bool()) index = key.read(reader) as number;
     patches.push([index, readPart(reader, item, revision)]);
   }
-  return ([...items], held) => {
+  return (old, held) => {
+    const items = [...old];
     for (const [madeIn, index, removed, added] of splices) {
       if (madeIn <= held) continue;
       if (index + removed > items.length || items.length - removed + added > maxCount)
         malformed(path);
-      spliceIn(items, index, removed, Array.from({ length: added }));
+      spliceIn(items, index, removed, Array(added).fill(undefined));
     }
     for (const [index, patch] of patches) {
       items[index] = index < items.length ? patch(items[index], held) : malformed(path);
     }
-    return splices[0] && items.includes(undefined) ? malformed(path) : items;
+    if (splices[0]) return items.includes(undefined) ? malformed(path) : settled(old, items);
+    return patches.some(([index]) => items[index] !== old[index]) ? frozen(items) : old;
   };
 }
 
@@ -92,7 +95,7 @@ function readMap(
       if (what !== CHANGED) map.delete(name);
       if (patch) map.set(name, patch(old.get(name), held));
     }
-    return map.size > maxCount ? malformed(path) : map;
+    return map.size > maxCount ? malformed(path) : settled(old, map);
   };
 }
 
@@ -111,5 +114,9 @@ function sharing({ nesting }: FieldCodec, old: unknown, value: unknown): unknown
       else all.set(key, sharing(nesting.item, (old as typeof all | undefined)?.get(key), part));
     });
   }
-  return old && sameParts(old, parts, Object.is) ? old : frozen(parts);
+  return settled(before, parts);
+}
+
+function settled<Value extends object>(old: Value | undefined, value: Value): Value {
+  return old && sameParts(old, value, Object.is) ? old : frozen(value);
 }

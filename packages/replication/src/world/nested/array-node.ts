@@ -15,6 +15,8 @@ import {
 
 /** An array keeps this many splices, or one for each item. Past that, it is cheaper sent whole. */
 const MIN_SPLICES = 32;
+/** Up to this length, searching for an item is quicker than numbering all of them. */
+const SHORT = 64;
 
 /** A change of an array is its splices, which hold no values, and then the items that are new. */
 export class ArrayNode extends ValueNode implements ArrayEdits {
@@ -131,12 +133,13 @@ export class ArrayNode extends ValueNode implements ArrayEdits {
 
   /** Items are numbered again only when one that has moved needs its index. */
   protected override keyOf(child: ValueNode): number {
-    if (this.#items[child.key as number] !== child.handle) {
-      this.#items.forEach((item, index) => {
-        const node = nodeOf(item);
-        if (node) node.key = index;
-      });
-    }
+    const items = this.#items;
+    if (items[child.key as number] === child.handle) return child.key as number;
+    if (items.length <= SHORT) return (child.key = items.indexOf(child.handle));
+    items.forEach((item, index) => {
+      const node = nodeOf(item);
+      if (node) node.key = index;
+    });
     return child.key as number;
   }
 

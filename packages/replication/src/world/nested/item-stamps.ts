@@ -1,14 +1,15 @@
 import { spliceIn } from "../../definition/values.ts";
 
-const BLOCK_BITS = 7;
+const BLOCK_BITS = 5;
+const BLOCK = 1 << BLOCK_BITS;
 
 /**
- * The frame in which each item of an array last changed. Each block of items has the newest of its
- * frames too, so finding a few changes in a long array does not read all of it.
+ * The frame in which each item of an array last changed. A long array also has the newest frame of
+ * each block of items, and so on upwards, so finding a few changes reads only a few blocks.
  */
 export class ItemStamps {
   readonly #stamps: number[];
-  readonly #blocks: number[] = [];
+  #blocks: ItemStamps | undefined = undefined;
   /** The blocks from this one on are out of date, since their items have moved. */
   #staleFrom: number = 0;
 
@@ -23,7 +24,8 @@ export class ItemStamps {
   set(index: number, frame: number): void {
     const block = index >> BLOCK_BITS;
     this.#stamps[index] = frame;
-    if (block < this.#staleFrom && this.#blocks[block]! < frame) this.#blocks[block] = frame;
+    if (block < this.#staleFrom && this.#blocks!.get(block) < frame)
+      this.#blocks!.set(block, frame);
   }
 
   splice(index: number, removed: number, added: number, frame: number): void {
@@ -31,23 +33,31 @@ export class ItemStamps {
     this.#staleFrom = Math.min(this.#staleFrom, index >> BLOCK_BITS);
   }
 
-  /** The indexes that changed after a frame. */
+  /** The indexes that changed after a frame, in order. */
   since(frame: number): number[] {
-    const [stamps, blocks] = [this.#stamps, this.#blocks];
-    const count = Math.ceil(stamps.length / (1 << BLOCK_BITS));
+    const stamps = this.#stamps;
     const indexes: number[] = [];
-    for (let block = 0; block < count; block++) {
-      if (block < this.#staleFrom && blocks[block]! <= frame) continue;
-      const end = Math.min(stamps.length, (block + 1) << BLOCK_BITS);
-      let newest = 0;
-      for (let index = block << BLOCK_BITS; index < end; index++) {
-        const stamp = stamps[index]!;
-        if (stamp > frame) indexes.push(index);
-        if (stamp > newest) newest = stamp;
+    for (const block of stamps.length > 2 * BLOCK ? this.#freshBlocks().since(frame) : [0, 1]) {
+      const end = Math.min(stamps.length, (block + 1) * BLOCK);
+      for (let index = block * BLOCK; index < end; index++) {
+        if (stamps[index]! > frame) indexes.push(index);
       }
-      blocks[block] = newest;
+    }
+    return indexes;
+  }
+
+  #freshBlocks(): ItemStamps {
+    const stamps = this.#stamps;
+    const blocks = (this.#blocks ??= new ItemStamps(0));
+    const count = Math.ceil(stamps.length / BLOCK);
+    const from = this.#staleFrom;
+    if (from === count && blocks.#stamps.length === count) return blocks;
+    blocks.splice(from, blocks.#stamps.length - from, count - from, 0);
+    for (let index = from * BLOCK; index < stamps.length; index++) {
+      const block = index >> BLOCK_BITS;
+      blocks.#stamps[block] = Math.max(blocks.#stamps[block]!, stamps[index]!);
     }
     this.#staleFrom = count;
-    return indexes;
+    return blocks;
   }
 }

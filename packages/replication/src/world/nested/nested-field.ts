@@ -2,7 +2,7 @@ import type { FieldCodec, Nesting } from "../../definition/field-codec.ts";
 import type { ReadonlyNested, ReadonlyNode } from "../frame.ts";
 import { ArrayNode } from "./array-node.ts";
 import { MapNode } from "./map-node.ts";
-import { structAccessors, StructNode } from "./struct-node.ts";
+import { type Accessors, structAccessors, StructNode } from "./struct-node.ts";
 import { type Holder, nodeOf, type NodeRoot, replaces } from "./value-node.ts";
 
 /** What a nested field needs of its entity. */
@@ -13,7 +13,7 @@ export interface FieldOwner {
 }
 
 /** By struct, the properties of its handles. */
-export type StructLayouts = Map<Nesting, PropertyDescriptorMap>;
+export type StructLayouts = Map<Nesting, Accessors>;
 
 /** One nested field of one entity: the root of its nodes. */
 export class NestedField implements ReadonlyNested, NodeRoot, Holder {

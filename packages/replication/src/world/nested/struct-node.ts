@@ -1,3 +1,4 @@
+import { isBytes } from "../../definition/codec-of.ts";
 import type { StructNesting } from "../../definition/field-codec.ts";
 import { PRINTABLE } from "../../definition/printing.ts";
 import { exposed, type Fields } from "../../definition/values.ts";
@@ -13,6 +14,8 @@ import {
 } from "./value-node.ts";
 
 type Handle = { [NODE]: StructNode };
+/** A list, since defining them one by one is quicker than `Object.defineProperties`. */
+export type Accessors = readonly (readonly [PropertyKey, PropertyDescriptor])[];
 
 export class StructNode extends ValueNode {
   readonly handle: object;
@@ -24,7 +27,7 @@ export class StructNode extends ValueNode {
   constructor(
     root: NodeRoot,
     { path, members }: StructNesting,
-    accessors: PropertyDescriptorMap,
+    accessors: Accessors,
     stored: Fields,
     holder: Holder,
     key: unknown,
@@ -34,8 +37,9 @@ export class StructNode extends ValueNode {
     this.values = members.map(([name, codec], at) => root.adopt(codec, stored[name], this, at));
     this.#changedIn = members.map(() => 0);
     const handle = Object.defineProperty({}, NODE, { value: this });
+    for (const [name, accessor] of accessors) Object.defineProperty(handle, name, accessor);
     // A misspelt member would be set and never sent.
-    this.handle = Object.preventExtensions(Object.defineProperties(handle, accessors));
+    this.handle = Object.preventExtensions(handle);
   }
 
   set(at: number, value: unknown): void {
@@ -86,18 +90,20 @@ export class StructNode extends ValueNode {
 }
 
 /** Own properties, so that a handle spreads. All handles of a struct share them, and so one layout. */
-export function structAccessors({ members }: StructNesting): PropertyDescriptorMap {
+export function structAccessors({ members }: StructNesting): Accessors {
   const accessors: PropertyDescriptorMap = { ...PRINTABLE };
-  members.forEach(([name], at) => {
+  members.forEach(([name, codec], at) => {
+    const holdsBytes = isBytes(codec);
     accessors[name] = {
       enumerable: true,
       get(this: Handle): unknown {
-        return exposed(this[NODE].values[at]);
+        const value = this[NODE].values[at];
+        return holdsBytes ? exposed(value) : value;
       },
       set(this: Handle, value: unknown): void {
         this[NODE].set(at, value);
       },
     };
   });
-  return accessors;
+  return Reflect.ownKeys(accessors).map((name) => [name, accessors[name]!]);
 }
