@@ -1,5 +1,5 @@
 import { chosen, type Contestant, type Heat, heatsOf, RASK } from "../harness/contestants.ts";
-import { cell, type Report, type Table, tabulate } from "../harness/report.ts";
+import { cell, type Report, type Table } from "../harness/report.ts";
 import type { Benchmark, Settings } from "../harness/settings.ts";
 import { interleave } from "../harness/statistics.ts";
 import { type Launch, withWorker, Worker } from "../harness/worker.ts";
@@ -9,9 +9,7 @@ import type { NestedCalls, TickCost } from "../workload/nested/run-library.ts";
 import { RULES, type WorkName } from "../workload/nested/works.ts";
 import { TICK_RATE } from "../workload/setup.ts";
 
-const SERVER = "server µs";
-const CLIENT = "client µs";
-const WARM_UPS = 2;
+const WARM_UPS = 6;
 const TURNS_A_ROUND = 3;
 /** What one turn should take. */
 const TURN_US = 60_000;
@@ -22,22 +20,25 @@ interface Subject {
   readonly launch?: Launch;
   readonly work: WorkName;
   readonly clients: number;
+  readonly decodes: boolean;
 }
 
 type Turn<Sample> = (worker: Worker<NestedCalls>, subject: Subject) => Promise<Sample>;
 
 /** Each subject has a process of its own. They take turns, and are checked at the end. */
-async function measure<Sample>(
-  subjects: Subject[],
+async function measure<Each extends Subject, Sample>(
+  subjects: Each[],
   { rounds }: Settings,
   turn: Turn<Sample>,
-): Promise<Map<Subject, Sample[]>> {
+): Promise<Map<Each, Sample[]>> {
   const workers = new Map(
     subjects.map((each) => [each, new Worker<NestedCalls>(`${each.library}-nested`, each.launch)]),
   );
-  const take = (subject: Subject): Promise<Sample> => turn(workers.get(subject)!, subject);
+  const take = (subject: Each): Promise<Sample> => turn(workers.get(subject)!, subject);
   try {
-    for (const [{ work, clients }, worker] of workers) await worker.call("open", work, clients);
+    for (const [{ work, clients, decodes }, worker] of workers) {
+      await worker.call("open", work, clients, decodes);
+    }
     await interleave(subjects, WARM_UPS, take);
     const samples = await interleave(subjects, TURNS_A_ROUND * rounds, take);
     for (const worker of workers.values()) await worker.call("verify");
@@ -54,11 +55,36 @@ function contestantsOf(heats: Heat[], settings: Settings): Contestant[] {
   );
 }
 
-function costs(samples: Map<Subject, TickCost[]>): Table {
-  return tabulate(samples, {
-    [SERVER]: (cost) => cost.serverUs,
-    [CLIENT]: (cost) => cost.clientUs,
-  });
+/** Ticks differ a thousandfold in cost, so each subject's count follows from its last turn. */
+function playing(): Turn<TickCost> {
+  const ticks = new Map<Subject, number>();
+  return async (worker, subject) => {
+    const cost = await worker.call("play", ticks.get(subject) ?? 50);
+    ticks.set(subject, Math.ceil(TURN_US / (cost.serverUs + cost.clientUs)));
+    return cost;
+  };
+}
+
+/** Times one side. The server runs without a decoding client, whose garbage it would collect. */
+async function timeSide(
+  contestants: Contestant[],
+  settings: Settings,
+  side: "server" | "client",
+  columns: Record<string, Pick<Subject, "work" | "clients">>,
+): Promise<Table> {
+  const subjects = contestants.flatMap((each) =>
+    Object.entries(columns).map(([column, load]) => ({
+      ...each,
+      ...load,
+      column,
+      decodes: side === "client",
+    })),
+  );
+  const table: Table = {};
+  for (const [{ name, column }, costs] of await measure(subjects, settings, playing())) {
+    (table[name] ??= {})[column] = costs.map((cost) => cost[`${side}Us`]);
+  }
+  return table;
 }
 
 async function bytes(report: Report, heats: Heat[], settings: Settings): Promise<void> {
@@ -81,7 +107,7 @@ async function bytes(report: Report, heats: Heat[], settings: Settings): Promise
         continue;
       }
       await withWorker(new Worker<NestedCalls>("colyseus-nested", launch), async (worker) => {
-        await worker.call("open", work, 1);
+        await worker.call("open", work, 1, true);
         put(name, work, (await worker.call("play", ticks)).bytes);
         await worker.call("verify");
       });
@@ -99,38 +125,31 @@ async function bytes(report: Report, heats: Heat[], settings: Settings): Promise
 
 async function oneCell(report: Report, heats: Heat[], settings: Settings): Promise<void> {
   const [small, large] = ["1,000 cells", "100,000 cells"] as const;
-  const subjects = contestantsOf(heats, settings).flatMap((each) =>
-    [small, large].map((work) => ({ ...each, name: `${each.name}, ${work}`, work, clients: 1 })),
-  );
-  const ticks = new Map<Subject, number>();
-  const table = costs(
-    await measure(subjects, settings, async (worker, subject) => {
-      const cost = await worker.call("play", ticks.get(subject) ?? 100);
-      ticks.set(subject, Math.ceil(TURN_US / (cost.serverUs + cost.clientUs)));
-      return cost;
-    }),
-  );
-  report.table("A tick that changes one cell", table);
-  const growth = (column: string): number =>
-    cell(table, `Rask, ${large}`, column) / cell(table, `Rask, ${small}`, column);
-  report.target("server CPU, 100,000 / 1,000 cells", growth(SERVER), ["at most", 1.5]);
-  report.target("client CPU, 100,000 / 1,000 cells", growth(CLIENT), ["at most", 1.5]);
+  const columns = { [small]: { work: small, clients: 1 }, [large]: { work: large, clients: 1 } };
+  for (const side of ["server", "client"] as const) {
+    const table = await timeSide(contestantsOf(heats, settings), settings, side, columns);
+    report.table(`A tick that changes one cell, in µs on the ${side}`, table);
+    const growth = cell(table, RASK.name, large) / cell(table, RASK.name, small);
+    report.target(`${side} CPU, 100,000 / 1,000 cells`, growth, ["at most", 1.5]);
+  }
 }
 
 async function inventory(report: Report, heats: Heat[], settings: Settings): Promise<void> {
-  for (const clients of [1, 8]) {
-    const subjects = contestantsOf(heats, settings).map((each) => ({
-      ...each,
-      work: "inventory" as const,
-      clients,
-    }));
-    const who = clients === 1 ? "1 client" : `${clients} clients`;
-    const table = costs(await measure(subjects, settings, (worker) => worker.call("play", 1000)));
-    report.table(`A tick of 20 edits to 100 inventories, ${who}`, table);
+  const load = (clients: number): Pick<Subject, "work" | "clients"> => ({
+    work: "inventory",
+    clients,
+  });
+  const sides = [
+    ["server", { "1 client": load(1), "8 clients": load(8), "32 clients": load(32) }],
+    ["client", { "each client": load(1) }],
+  ] as const;
+  for (const [side, columns] of sides) {
+    const table = await timeSide(contestantsOf(heats, settings), settings, side, columns);
+    report.table(`A tick of 20 edits to 100 inventories, in µs on the ${side}`, table);
     for (const { rask, colyseus } of heats) {
-      for (const [side, column] of Object.entries({ server: SERVER, client: CLIENT })) {
+      for (const column of Object.keys(columns)) {
         const ratio = cell(table, rask.name, column) / cell(table, colyseus.name, column);
-        report.target(`${side} CPU, ${who}, Rask / ${colyseus.name}`, ratio, ["at most", 1]);
+        report.target(`${side} CPU, ${column}, Rask / ${colyseus.name}`, ratio, ["at most", 1]);
       }
     }
   }
@@ -143,7 +162,7 @@ async function rules(report: Report, heats: Heat[], settings: Settings): Promise
   ];
   const table: Table = {};
   for (const work of Object.keys(RULES) as WorkName[]) {
-    const subjects = contestants.map((each) => ({ ...each, work, clients: 0 }));
+    const subjects = contestants.map((each) => ({ ...each, work, clients: 0, decodes: false }));
     // A second write in a tick is cheaper than the first. Plain objects have no ticks.
     const samples = await measure(subjects, settings, (worker, { library }) =>
       library === "plain" ? worker.call("rule", 1, 500) : worker.call("rule", 30, 1),

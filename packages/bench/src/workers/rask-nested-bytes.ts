@@ -7,7 +7,7 @@ import { VirtualClock } from "@rask/netsim";
 import { createServer } from "@rask/server";
 import { answerCalls } from "../harness/calls.ts";
 import { checkEqual, type Contents, diceOf, newContents } from "../workload/nested/contents.ts";
-import { gameFor } from "../workload/nested/rask-game.ts";
+import { game } from "../workload/nested/rask-game.ts";
 import { EDIT_SEED, PLAIN, type Work, type WorkName, WORKS } from "../workload/nested/works.ts";
 import { TICK_MS, TICK_RATE } from "../workload/setup.ts";
 
@@ -21,7 +21,6 @@ subscribe("net.server.socket", (notice) => ({ socket } = notice as { socket: Soc
 async function bytes(name: WorkName, ticks: number): Promise<Record<"messages" | "tcp", number>> {
   const work: Work = WORKS[name];
   const [start, dice, clock] = [newContents(work.size), diceOf(EDIT_SEED), new VirtualClock()];
-  const game = gameFor(start);
   let contents!: Contents;
   let stepsLeft = 0;
   const server = createServer({

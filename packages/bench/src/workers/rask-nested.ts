@@ -10,7 +10,7 @@ import {
   World,
 } from "@rask/replication/internal-server";
 import type { Contents } from "../workload/nested/contents.ts";
-import { gameFor } from "../workload/nested/rask-game.ts";
+import { game } from "../workload/nested/rask-game.ts";
 import { runLibrary } from "../workload/nested/run-library.ts";
 import { PLAIN } from "../workload/nested/works.ts";
 
@@ -24,7 +24,7 @@ interface Peer {
 }
 
 runLibrary((start) => {
-  const schema = new Schema(gameFor(start));
+  const schema = new Schema(game);
   const world = new World(schema, { maxEntities: 1000, historyTicks: 0 });
   const audience = new Audience(world);
   const [encoder, writer] = [audience.encoderOf(v1Encoding), new BitWriter()];

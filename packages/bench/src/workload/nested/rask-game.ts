@@ -1,5 +1,5 @@
 import { defineGame, field } from "@rask/replication";
-import { BAG_SIZE, type Contents, SKILLS } from "./contents.ts";
+import { BAG_SIZE, SKILLS } from "./contents.ts";
 
 // Whole bytes, as Colyseus has them, though Rask could take fewer bits.
 const [byte, name] = [field.uint(8), field.string({ maxBytes: 20 })];
@@ -10,12 +10,10 @@ const hero = {
   pet: field.optional(field.struct({ name, level: byte })),
 };
 
-export function gameFor({ board, chat }: Contents) {
-  return defineGame({
-    state: {
-      board: field.array(byte, { maxLength: Math.max(1, board.length) }),
-      chat: field.array(field.string({ maxBytes: 200 }), { maxLength: chat.length + 1 }),
-    },
-    entities: { hero },
-  });
-}
+export const game = defineGame({
+  state: {
+    board: field.array(byte, { maxLength: 100_000 }),
+    chat: field.array(field.string({ maxBytes: 200 }), { maxLength: 200 }),
+  },
+  entities: { hero },
+});

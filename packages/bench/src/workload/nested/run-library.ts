@@ -25,12 +25,13 @@ export interface TickCost {
 }
 
 export interface NestedCalls {
-  open(work: WorkName, clients: number): void;
-  /** Runs the server for so many ticks, and then the clients through what it sent. */
+  /** The first client decodes, if any does. The others must be sent the same bytes. */
+  open(work: WorkName, clients: number, decodes: boolean): void;
+  /** Runs the server for so many ticks, and then the client through what it sent. */
   play(ticks: number): TickCost;
   /** Nanoseconds for each cell or item. Each group of passes is a tick, whose end is not timed. */
   rule(ticks: number, passes: number): number;
-  /** Does the same steps on plain objects, and throws unless the server and all clients agree. */
+  /** Does the same steps on plain objects, and throws unless the server and the client agree. */
   verify(): void;
 }
 
@@ -46,31 +47,32 @@ export function runLibrary(openRoom: (start: Contents) => NestedRoom): void {
   const dice = diceOf(EDIT_SEED);
   let work: Work;
   let room: NestedRoom;
-  let peers: { tape: Tape; client: NestedClient }[];
+  let tapes: Tape[];
+  let client: NestedClient | undefined;
   let steps = 0;
   let total = 0;
 
   function step(): void {
-    total += work.step(room.contents, dice, room.make) ?? 0;
+    total += Number(work.step(room.contents, dice, room.make) ?? 0);
     steps++;
   }
 
   function deliver(): number {
-    return peers.reduce((us, { tape, client }) => {
-      const packets = tape.take();
-      return us + cpuUs(() => packets.forEach((packet) => client.receive(packet)));
-    }, 0);
+    if (!tapes.every((tape) => tape.equals(tapes[0]!)))
+      throw new Error("The clients were sent different bytes.");
+    const packets = tapes[0]?.packets() ?? [];
+    for (const tape of tapes) tape.clear();
+    return cpuUs(() => packets.forEach((packet) => client?.receive(packet)));
   }
 
   answerCalls({
-    open(name, clients) {
+    open(name, clients, decodes) {
       work = WORKS[name];
       room = openRoom(newContents(work.size));
       room.flush();
-      peers = Array.from({ length: clients }, () => {
-        const tape = new Tape();
-        return { tape, client: room.join(tape.write) };
-      });
+      tapes = Array.from({ length: clients }, () => new Tape());
+      const [first] = tapes.map((tape) => room.join(tape.write));
+      if (decodes) client = first;
       room.flush();
       deliver();
     },
@@ -82,8 +84,8 @@ export function runLibrary(openRoom: (start: Contents) => NestedRoom): void {
           room.flush();
         }
       });
-      const bytes = peers[0]!.tape.length / ticks;
-      return { serverUs: serverUs / ticks, bytes, clientUs: deliver() / peers.length / ticks };
+      const bytes = tapes[0]!.length / ticks;
+      return { serverUs: serverUs / ticks, bytes, clientUs: deliver() / ticks };
     },
 
     rule(ticks, passes) {
@@ -102,10 +104,12 @@ export function runLibrary(openRoom: (start: Contents) => NestedRoom): void {
     verify() {
       const [model, sameDice] = [newContents(work.size), diceOf(EDIT_SEED)];
       let wanted = 0;
-      for (let count = 0; count < steps; count++) wanted += work.step(model, sameDice, PLAIN) ?? 0;
+      for (let count = 0; count < steps; count++) {
+        wanted += Number(work.step(model, sameDice, PLAIN) ?? 0);
+      }
       if (total !== wanted) throw new Error(`The sums came to ${total}, not ${wanted}.`);
       checkEqual("The server", room.contents, model);
-      for (const { client } of peers) checkEqual("A client", client.contents(), model);
+      if (client) checkEqual("The client", client.contents(), model);
     },
   } satisfies NestedCalls);
 }

@@ -15,11 +15,22 @@ export class Tape {
     this.#ends.push((this.length = end));
   };
 
-  /** Empties the tape. The packets are valid until the next write. */
-  take(): Uint8Array[] {
-    const packets = this.#ends.map((end, at, ends) => this.#bytes.subarray(ends[at - 1] ?? 0, end));
+  equals(other: Tape): boolean {
+    return (
+      Buffer.compare(
+        this.#bytes.subarray(0, this.length),
+        other.#bytes.subarray(0, other.length),
+      ) === 0
+    );
+  }
+
+  /** They are valid until the next write. */
+  packets(): Uint8Array[] {
+    return this.#ends.map((end, at, ends) => this.#bytes.subarray(ends[at - 1] ?? 0, end));
+  }
+
+  clear(): void {
     this.#ends = [];
     this.length = 0;
-    return packets;
   }
 }

@@ -21,7 +21,7 @@ export interface Makers {
 export interface Work {
   readonly size: Size;
   /** One tick's edits, or one pass of a rule. A rule that reads returns its sum. */
-  step(contents: Contents, dice: Dice, make: Makers): number | void;
+  step(contents: Contents, dice: Dice, make: Makers): unknown;
 }
 
 export const PLAIN: Makers = { item: (item) => item, pet: (pet) => pet };
