@@ -13,12 +13,14 @@ export function read(connections) {
 }
 
 /** Throws unless the decoder found exactly what the ledger has. */
-export function checkAgainst({ ledger, lastTick }, clients) {
+export function checkAgainst({ ledger, lastTick, tickOfReload }, clients) {
   for (const [player, params] of ledger.params) {
     const own = clients.filter((client) => client.player === player);
     const log = own.flatMap((client) => client.log);
-    const held = own.map((client) => checkState(client, ledger));
-    deepStrictEqual(held.at(-1), ledger.ticks.get(`${player} ${lastTick}`).seen);
+    for (const client of own) {
+      const tick = client === own.at(-1) ? lastTick : tickOfReload;
+      deepStrictEqual(checkState(client, ledger), ledger.ticks.get(`${player} ${tick}`).seen);
+    }
     strictEqual(textOf(own[0].params), params);
     checkMessages(player, log, ledger);
     for (const { number, values } of log.filter((line) => "viewTick" in line)) {

@@ -1,5 +1,4 @@
 import { createRandom } from "@rask/netsim";
-import { DELAY_MS } from "../stage/network.ts";
 import { play, TICK_MS } from "../stage/play.ts";
 import { today } from "../versions/today.ts";
 import { chanceOf } from "./chance.ts";
@@ -18,7 +17,7 @@ export async function playShapes(seed, busyTicks) {
   const chance = chanceOf(random);
   const ledger = new Ledger();
   const faults = [];
-  let lastTick;
+  let lastTick, tickOfReload;
 
   async function script({ network, serve, join, step, advance, settle }) {
     let isBusy = false;
@@ -75,11 +74,11 @@ export async function playShapes(seed, busyTicks) {
     await settle(Promise.all(answers));
     await advance(10 * TICK_MS);
 
-    // Only the first packet of a version gets through before the cut.
-    let datagrams = 0;
-    network.loses = ({ length }) => (length > 900 ? datagrams++ > 0 : datagrams > 0);
+    // Only the first packet of a version gets through, and is acknowledged, before the cut.
+    let withPieces = 0;
+    network.loses = ({ length }) => length > 100 && withPieces++ > 0;
     room.state.board = room.state.board.map((cell) => cell ^ 1);
-    await advance(TICK_MS + 2 * DELAY_MS);
+    await advance(4 * TICK_MS);
     network.cut(100);
     network.loses = () => false;
     await advance(12 * TICK_MS);
@@ -87,6 +86,7 @@ export async function playShapes(seed, busyTicks) {
     let finish;
     room.onRequest("wait", () => new Promise((resolve) => (finish = resolve)));
     await step(() => ask(bob, "wait"));
+    tickOfReload = room.tick;
     const reloaded = await join({ resumeToken: bob.resumeToken });
     await step(() => {
       finish({ done: true });
@@ -100,5 +100,5 @@ export async function playShapes(seed, busyTicks) {
   }
 
   const connections = await play({ game: () => game, script }, today);
-  return { connections, ledger, lastTick };
+  return { connections, ledger, lastTick, tickOfReload };
 }
