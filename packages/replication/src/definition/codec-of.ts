@@ -82,10 +82,6 @@ function countCodec(path: string, max: number): FieldCodec<number> {
   };
 }
 
-export function isBytes({ nesting, initial }: FieldCodec): boolean {
-  return nesting?.kind === "optional" ? isBytes(nesting.item) : initial instanceof Uint8Array;
-}
-
 /** Stores one item of an array or a map. An error names its place. */
 function storeAt(path: string, key: unknown, codec: FieldCodec, value: unknown): unknown {
   try {
@@ -98,7 +94,7 @@ function storeAt(path: string, key: unknown, codec: FieldCodec, value: unknown):
 function arrayCodec(path: string, item: FieldCodec, maxCount: number): FieldCodec<unknown[]> {
   const count = countCodec(path, maxCount);
   return {
-    nesting: { kind: "array", path, key: count, item, maxCount, holdsBytes: isBytes(item) },
+    nesting: { kind: "array", path, key: count, item, maxCount },
     initial: frozen([]),
     maxBits: count.maxBits + maxCount * item.maxBits,
     store: (value) =>
@@ -144,7 +140,7 @@ function mapCodec(
 ): FieldCodec<Map<unknown, unknown>> {
   const count = countCodec(path, maxCount);
   return {
-    nesting: { kind: "map", path, key, item, maxCount, holdsBytes: isBytes(item) },
+    nesting: { kind: "map", path, key, item, maxCount },
     initial: frozen(new Map()),
     maxBits: count.maxBits + maxCount * (key.maxBits + item.maxBits),
     store: (value) => {

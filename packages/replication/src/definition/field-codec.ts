@@ -26,7 +26,6 @@ export interface CollectionNesting {
   readonly key: FieldCodec;
   readonly item: FieldCodec;
   readonly maxCount: number;
-  readonly holdsBytes: boolean;
 }
 
 /** The parts of a field that has any. */
@@ -35,6 +34,11 @@ export type Nesting =
 
 /** Tells the developer of a likely mistake. */
 export type Warn = (message: string) => void;
+
+/** Whether its values must be copied as game code reads them. */
+export function isBytes({ nesting, initial }: FieldCodec): boolean {
+  return nesting?.kind === "optional" ? isBytes(nesting.item) : initial instanceof Uint8Array;
+}
 
 /** The bits needed for the numbers from 0 to `max`. */
 export function bitsFor(max: number): number {

@@ -1,3 +1,4 @@
+import { isBytes } from "../definition/field-codec.ts";
 import { GameError } from "../definition/game-error.ts";
 import { PRINTABLE } from "../definition/printing.ts";
 import type { Shape } from "../definition/shape.ts";
@@ -153,12 +154,15 @@ export function checkOwner(shape: Shape, owner: unknown): number | undefined {
  */
 export function accessorsOf(shape: Shape, isEntity: boolean): PropertyDescriptorMap {
   const accessors: PropertyDescriptorMap = { ...PRINTABLE };
-  shape.fields.forEach(({ name }, index) => {
+  shape.fields.forEach(({ name, codec }, index) => {
     if (index === shape.jumps) return;
+    // Asking an array's proxy whether it is bytes would be slow.
+    const holdsBytes = isBytes(codec);
     accessors[name] = {
       enumerable: true,
       get(this: Handle): unknown {
-        return exposed(this[RECORD].values[index]);
+        const value = this[RECORD].values[index];
+        return holdsBytes ? exposed(value) : value;
       },
       set(this: Handle, value: unknown): void {
         this[RECORD].set(index, value);

@@ -44,7 +44,7 @@ function readStruct(reader: BitReader, { members }: StructNesting, revision: num
       const was = old[name];
       if ((fields[name] = patches[at] ? patches[at](was, held) : was) !== was) differs = true;
     });
-    return differs ? Object.freeze(fields) : old;
+    return differs ? frozen(fields) : old;
   };
 }
 
@@ -70,7 +70,7 @@ function readArray(
       if (madeIn <= held) continue;
       if (index + removed > items.length || items.length - removed + added > maxCount)
         malformed(path);
-      spliceIn(items, index, removed, Array(added).fill(undefined));
+      spliceIn(items, index, removed, Array(added));
     }
     for (const [index, patch] of patches) {
       items[index] = index < items.length ? patch(items[index], held) : malformed(path);
@@ -103,18 +103,19 @@ function readMap(
 function sharing({ nesting }: FieldCodec, old: unknown, value: unknown): unknown {
   if (!nesting || value === null) return sameValue(old, value) ? old : value;
   if (nesting.kind === "optional") return sharing(nesting.item, old, value);
-  const [before, parts] = [old as Fields | undefined, value as Fields];
+  const parts = value as Fields;
   if (nesting.kind === "struct") {
     for (const [name, codec] of nesting.members) {
-      parts[name] = sharing(codec, before?.[name], parts[name]);
+      parts[name] = sharing(codec, (old as Fields | undefined)?.[name], parts[name]);
     }
   } else {
     (value as Map<string, unknown>).forEach((part, key, all) => {
-      if (nesting.kind === "array") parts[key] = sharing(nesting.item, before?.[key], part);
+      if (nesting.kind === "array")
+        parts[key] = sharing(nesting.item, (old as Fields | undefined)?.[key], part);
       else all.set(key, sharing(nesting.item, (old as typeof all | undefined)?.get(key), part));
     });
   }
-  return settled(before, parts);
+  return settled(old as Fields | undefined, parts);
 }
 
 function settled<Value extends object>(old: Value | undefined, value: Value): Value {

@@ -1,4 +1,4 @@
-import type { CollectionNesting } from "../../definition/field-codec.ts";
+import { type CollectionNesting, isBytes } from "../../definition/field-codec.ts";
 import { sameValue, spliceIn } from "../../definition/values.ts";
 import type { PartChange, Splice } from "../frame.ts";
 import { ArrayHandle, type ArrayEdits } from "./array-handle.ts";
@@ -37,7 +37,7 @@ export class ArrayNode extends ValueNode implements ArrayEdits {
     this.#nesting = nesting;
     this.#items = this.#adopt(stored, 0);
     this.#stamps = new ItemStamps(stored.length);
-    this.handle = new Proxy(this.#items, new ArrayHandle(this, this.#items, nesting.holdsBytes));
+    this.handle = new Proxy(this.#items, new ArrayHandle(this, this.#items, isBytes(nesting.item)));
   }
 
   set(index: number, value: unknown): void {

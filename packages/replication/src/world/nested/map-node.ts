@@ -1,4 +1,4 @@
-import type { CollectionNesting } from "../../definition/field-codec.ts";
+import { type CollectionNesting, isBytes } from "../../definition/field-codec.ts";
 import { exposed } from "../../definition/values.ts";
 import type { PartChange } from "../frame.ts";
 import {
@@ -49,7 +49,7 @@ export class MapNode extends ValueNode {
       this.handle.set(name, root.adopt(nesting.item, value, this, name));
     }
     Object.defineProperty(this.handle, NODE, { value: this });
-    Object.defineProperties(this.handle, nesting.holdsBytes ? COPYING_METHODS : METHODS);
+    Object.defineProperties(this.handle, isBytes(nesting.item) ? COPYING_METHODS : METHODS);
     // `map.name = value` would be set and never sent.
     Object.preventExtensions(this.handle);
   }

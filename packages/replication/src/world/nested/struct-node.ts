@@ -1,5 +1,4 @@
-import { isBytes } from "../../definition/codec-of.ts";
-import type { StructNesting } from "../../definition/field-codec.ts";
+import { isBytes, type StructNesting } from "../../definition/field-codec.ts";
 import { PRINTABLE } from "../../definition/printing.ts";
 import { exposed, type Fields } from "../../definition/values.ts";
 import type { PartChange } from "../frame.ts";
