@@ -9,10 +9,11 @@ import type { NestedCalls, TickCost } from "../workload/nested/run-library.ts";
 import { RULES, type WorkName } from "../workload/nested/works.ts";
 import { TICK_RATE } from "../workload/setup.ts";
 
-const WARM_UPS = 6;
+/** The compiler takes most of a second to finish with either library. */
+const WARM_UPS = 12;
 const TURNS_A_ROUND = 3;
 /** What one turn should take. */
-const TURN_US = 60_000;
+const TURN_US = 80_000;
 
 interface Subject {
   readonly name: string;
