@@ -21,8 +21,19 @@ const fields = {
   friend: field.ref(),
 };
 const VALUES = { x: 1, y: 2, aim: 3, mood: "glad", name: "Zoë", path: [1, -2], friend: 1 };
+const nested = {
+  bag: field.array(field.struct({ size: field.optional(field.float64()) }), { maxLength: 300 }),
+  skills: field.map(fields.name, field.array(field.uint(3), { maxLength: 3 }), { maxSize: 5 }),
+  look: field.json({ maxBytes: 50 }),
+};
+const NESTED = {
+  bag: [{ size: 0.1 }, { size: null }],
+  skills: new Map([["__proto__", [1, 2]]]),
+  look: { hats: [1, "red"] },
+};
 const game = defineGame({
-  state: { score: field.uint(16) },
+  state: { score: field.uint(16), ...nested },
+  requests: { trade: { args: nested, result: nested } },
   entities: { hero: fields },
   events: {
     all: fields,
@@ -42,6 +53,16 @@ function onRoom(room) {
   for (const name of ["all", "wave", "blob"]) {
     room.onEvent(name, (event) => room.broadcast(name, event));
   }
+  room.onRequest("trade", (goods) => {
+    const { bag, skills } = room.state;
+    // Now and then the bag is filled anew, which takes several packets.
+    if (room.tick % 40 === 0) room.state.bag = upTo(200).map((at) => ({ size: at / room.tick }));
+    else bag.splice(0, 3, ...goods.bag.slice(0, 2));
+    if (skills.size > 3) skills.clear();
+    for (const entry of [...goods.skills].slice(0, 1)) skills.set(...entry);
+    room.state.look = goods.look;
+    return goods;
+  });
   room.on("tick", () => {
     room.broadcast("count", { n: (room.state.score = room.tick) });
     for (const hero of room.entities.hero.values()) {
@@ -65,6 +86,7 @@ function play(client) {
     client.setState({ x: client.entities.hero.size, y: 0, status: 0 });
     client.sendInput({ ...VALUES, x: client.stats.packetsArrived });
     for (const name of ["all", "wave"]) client.send(name, VALUES);
+    client.request("trade", NESTED).then(undefined, () => {});
     if (client.stats.packetsArrived % 8 === 0) client.send("blob", { data: new Uint8Array(600) });
     for (const hero of client.entities.hero.values()) client.interpolated(hero);
   });

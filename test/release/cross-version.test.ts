@@ -30,13 +30,14 @@ const NOISE = Uint8Array.from({ length: 300_000 }, () => random() * 256);
 const PROSE = new TextEncoder().encode("All along the wall it is quiet. ".repeat(10_000));
 const PUSHES = [3, -1, 15, -16, 7, 2, 9, 4];
 
-async function startServer(context, version, lane) {
+async function startServer(context, version, lane, options) {
   const datagrams =
     lane === "datagram" ? version.webrtcServer.webrtc({ host: "127.0.0.1" }) : undefined;
   const got = { pushes: [], notes: [], winks: [], seats: [], errors: [] };
   const server = version.server.createServer({
     game: gameOf(version.server),
     tickRate: 60,
+    ...options,
     datagrams,
     onError: (error) => got.errors.push(error),
     onRoom(room) {
@@ -179,6 +180,17 @@ async function playThroughCut(context, serverVersion, clientVersion, lane) {
 }
 
 describe.for(RELEASES.map((commit) => [commit.slice(0, 7), commit]))("release %s", ([, commit]) => {
+  test("its client cannot adapt, so admitOutdated admits it only with the same game", async (context) => {
+    const release = await requireRelease(context, commit);
+    const { url } = await startServer(context, today, "websocket", { admitOutdated: true });
+    const game = { ...gameOf(release.client), state: {} };
+    await expect(startClient(context, release, "websocket", url, { game })).rejects.toMatchObject({
+      code: "GAME_MISMATCH",
+    });
+    const { client } = await startClient(context, release, "websocket", url);
+    await expect.poll(() => client.entities.hero.size).toBe(1);
+  });
+
   describe.for(["websocket", "datagram"])("on the %s lane", (lane) => {
     test("its client plays on today's server, through a cut", async (context) => {
       await playThroughCut(context, today, await requireRelease(context, commit), lane);

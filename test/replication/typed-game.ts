@@ -1,6 +1,6 @@
 // Compiled by types.test.ts, never run. Each marked line must be an error, and no other.
 import { connect } from "@rask/client";
-import { createServer, defineGame, field, type InputOf } from "@rask/server";
+import { createServer, defineGame, field, type InputOf, type ValueOf } from "@rask/server";
 
 const game = defineGame({
   state: { phase: field.enum(["lobby", "play"]) },
@@ -81,3 +81,62 @@ client.sendInput({ jump: 1 });
 await connect("ws://127.0.0.1", { game, params: { nick: "Ann" } });
 // @ts-expect-error without a game there are no events
 (await connect("ws://127.0.0.1")).send("chat", { text: "" });
+
+const item = field.struct({ kind: field.enum(["sword", "bow"]), damage: field.uint(8) });
+const nested = defineGame({
+  entities: {
+    hero: {
+      bag: field.array(item, { maxLength: 9 }),
+      skills: field.map(field.enum(["fire", "ice"]), field.uint(8), { maxSize: 2 }),
+      pet: field.optional(item),
+      look: field.json<{ hats: string[] }>({ maxBytes: 99 }),
+      ammo: field.groupOnly(field.uint(8)),
+    },
+  },
+  requests: { drop: { args: { at: field.uint(8) }, result: { item } }, pass: {} },
+});
+
+// @ts-expect-error a struct is no key
+field.map(item, item, { maxSize: 2 });
+
+createServer({
+  game: nested,
+  onRoom(room) {
+    const hero = room.spawn("hero", { bag: [{ kind: "bow", damage: 1 }] });
+    hero.bag[0]!.damage += hero.skills.get("fire") ?? hero.ammo;
+    hero.look = { hats: [...(hero.look?.hats ?? []), "red"] };
+    room.setInterest({ radius: 9, filter: (_, type, it) => type === "hero" && !it.pet });
+    room.onRequest("drop", async ({ at }) => ({ item: hero.bag[at]! }));
+    room.onRequest("drop", ({ at }) => ({ item: { kind: "bow", damage: at } }));
+    room.onRequest("drop", async () => ({ item: { kind: "bow", damage: 1 } }));
+    room.onRequest("pass", () => {});
+    // @ts-expect-error a member is missing
+    hero.bag.push({ kind: "bow" });
+    // @ts-expect-error not a key
+    hero.skills.set("wind", 1);
+    // @ts-expect-error it may be null
+    hero.pet.damage++;
+    hero.pet = { kind: "bow", damage: 1 } satisfies ValueOf<typeof item>;
+    // @ts-expect-error JSON is replaced, not changed
+    hero.look.hats.push("blue");
+    // @ts-expect-error the result is missing
+    room.onRequest("drop", () => {});
+  },
+});
+
+const asker = await connect("ws://127.0.0.1", { game: nested });
+const seen = asker.entities.hero.get(1)!;
+(await asker.request("drop", { at: 1 }, { timeoutMs: 9 })).item.damage.toFixed();
+// @ts-expect-error a client only reads, at any depth
+seen.bag[0]!.damage++;
+// @ts-expect-error and in a Map
+seen.skills.clear();
+// @ts-expect-error only the group has it
+seen.ammo.toFixed();
+// @ts-expect-error no such request
+await asker.request("take", {});
+// @ts-expect-error wrong type
+await asker.request("drop", { at: "1" });
+await asker.request("pass");
+// @ts-expect-error options come after the arguments
+await asker.request("pass", { timeoutMs: 9 });

@@ -143,7 +143,7 @@ export interface Client<G extends Game = Game> {
   request<Name extends RequestName<G>>(
     name: Name,
     ...rest: Record<never, never> extends ArgsOf<G, Name>
-      ? [args?: Frozen<ArgsOf<G, Name>>, options?: RequestOptions]
+      ? [args?: Record<string, never>, options?: RequestOptions]
       : [args: Frozen<ArgsOf<G, Name>>, options?: RequestOptions]
   ): Promise<ResultOf<G, Name>>;
   sendInput(input: Frozen<InputOf<G>>): void;

@@ -21,6 +21,7 @@ export {
   type InputOf,
   type PlayerState,
   type ReceivedEntity,
+  type ValueOf,
 } from "@rask/replication";
 export type { Client, ClientNotices, Prediction } from "./client.ts";
 export { routePhaserLoader } from "./engines/phaser.ts";

@@ -1,5 +1,5 @@
 export { defineGame } from "./definition/define-game.ts";
-export { field, type Field, type Frozen } from "./definition/field.ts";
+export { field, type Field, type Frozen, type ValueOf } from "./definition/field.ts";
 export type {
   ArgsOf,
   Entity,

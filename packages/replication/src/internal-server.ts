@@ -1,4 +1,5 @@
 // What @rask/server is built from. It pins this package's version exactly.
+export { definitionJson } from "./definition/definition-json.ts";
 export type { Narrowing } from "./definition/game.ts";
 export { refsOf } from "./definition/refs.ts";
 export { PLAYER_TYPE, Schema, SEAT_TYPE } from "./definition/schema.ts";

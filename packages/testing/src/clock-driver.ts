@@ -58,8 +58,9 @@ export class ClockDriver {
     const start = (): Promise<Result> => (settled ??= this.settle(promise));
     return {
       then: (...handlers) => start().then(...handlers),
-      catch: (handler) => start().catch(handler),
-      finally: (handler) => start().finally(handler),
+      // A bot's `request(...).catch(...)` awaits nothing.
+      catch: (handler) => this.driving(promise.catch(handler)),
+      finally: (handler) => this.driving(promise.finally(handler)),
       [Symbol.toStringTag]: "Promise",
     };
   }
@@ -67,6 +68,7 @@ export class ClockDriver {
   async #runClock(): Promise<void> {
     const clock = this.#clock;
     this.#isRunning = true;
+    let turnAtMs = clock.now() + SLICE_MS;
     while (this.#waits.size > 0) {
       let nextMs = clock.now() + SLICE_MS;
       for (const { deadlineMs } of this.#waits) nextMs = Math.min(nextMs, deadlineMs);
@@ -75,7 +77,9 @@ export class ClockDriver {
       await clock
         .advanceAsync(Math.max(0, nextMs - clock.now()), () => this.#endWaits(false))
         .catch((error: unknown) => this.fail(error));
-      if (!this.#endWaits(!this.#hasNews)) await setImmediate();
+      if (this.#endWaits(!this.#hasNews) && clock.now() < turnAtMs) continue;
+      turnAtMs = clock.now() + SLICE_MS;
+      await setImmediate();
     }
     this.#isRunning = false;
   }

@@ -104,11 +104,12 @@ export async function createTestServer<
   }
 
   function adopt(client: Client<G>, network: TestNetwork): Client<G> {
-    const { load, loaded, close } = client;
+    const { load, loaded, request, close } = client;
     networks.set(client, network);
     client.on("error", ({ code, cause }) => code === "LISTENER_FAILED" && onError(cause));
     client.load = (name) => driver.driving(load(name));
     client.loaded = () => driver.driving(loaded());
+    client.request = (...args) => driver.driving(request(...args));
     client.close = () => driver.driving(close());
     return client;
   }

@@ -45,7 +45,8 @@ function randomInput(fields: Fields): object {
   return Object.fromEntries(Object.entries(fields).map(([name, one]) => [name, randomValue(one)]));
 }
 
-function randomValue(field: Fields[string]): unknown {
+/** It cannot return `undefined`, so a new kind of field fails to compile here. */
+function randomValue(field: Fields[string]): NonNullable<unknown> | null {
   const share = Math.random();
   switch (field.kind) {
     case "bool":
@@ -55,19 +56,28 @@ function randomValue(field: Fields[string]): unknown {
     case "int":
       return Math.floor((share - 0.5) * 2 ** field.bits);
     case "float32":
+    case "float64":
       return 2 * share - 1;
     case "angle":
       return 2 * Math.PI * share;
     case "fixed":
       return field.min + share * (field.max - field.min);
     case "enum":
-      return field.names[Math.floor(share * field.names.length)];
+      return field.names[Math.floor(share * field.names.length)]!;
     case "string":
       return "";
     case "bytes":
       return new Uint8Array();
+    case "struct":
+      return randomInput(field.fields);
+    case "optional":
+      return share < 0.5 ? null : randomValue(field.item);
     case "list":
+    case "array":
       return [];
+    case "map":
+      return new Map();
+    case "json":
     case "ref":
       return null;
   }

@@ -15,6 +15,9 @@ export const game = defineGame({
     extra: field.bytes({ maxBytes: 8 }),
     route: field.list(field.uint(4), { maxLength: 2 }),
     target: field.ref(),
+    grip: field.struct({ at: field.optional(field.float64()), note: field.json({ maxBytes: 8 }) }),
+    laps: field.array(field.uint(4), { maxLength: 2 }),
+    bets: field.map(field.ref(), field.uint(4), { maxSize: 2 }),
   },
 });
 

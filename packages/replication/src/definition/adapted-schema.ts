@@ -31,7 +31,10 @@ export class AdaptedSchema extends Schema {
 
 function parse(json: string): Game {
   try {
-    return defineGame(JSON.parse(json) as Record<never, never>);
+    const game = JSON.parse(json) as Game;
+    // A null stands for a set that was left undefined, which counts in the fingerprint.
+    defineGame(JSON.parse(json, (_, part: unknown) => part ?? undefined) as Record<never, never>);
+    return game;
   } catch {
     throw new GameError("GAME_MISMATCH", "The server's game cannot be read. Reload the page.");
   }
@@ -61,10 +64,11 @@ class AdaptedShape extends Shape {
   }
 
   override store(given: unknown, required: boolean): unknown[] {
-    const fields = this.#own.toFields(this.#own.store(given, required));
+    const all = Object.entries(this.#own.toFields(this.#own.store(given, required)));
     // What is left out starts as the server has it.
-    for (const name in fields)
-      if (ownValue(given as object, name) === undefined) delete fields[name];
+    const fields = Object.fromEntries(
+      all.filter(([name]) => ownValue(given as object, name) !== undefined),
+    );
     return super.store(this.#toServers(fields as never), false);
   }
 
@@ -77,7 +81,7 @@ function converter(path: string, from: FieldSpec, to: FieldSpec, lacking: Lackin
   const withoutParts = (spec: FieldSpec): string =>
     canonical({ ...spec, fields: 0, names: 0, key: 0, item: 0 });
   if (withoutParts(from) !== withoutParts(to)) {
-    throw new GameError("GAME_MISMATCH", `${path} is another kind of field at the server.`);
+    throw new GameError("GAME_MISMATCH", `${path} has another kind or size at the server.`);
   }
   if (canonical(from) === canonical(to)) return (value) => value;
   if (to.kind === "enum") {

@@ -6,6 +6,8 @@ import type { Game } from "./game.ts";
 /** What is left of a packet's 1,100 bytes after the longest headers. */
 const MAX_INPUT_BYTES = 1024;
 const MAX_DEPTH = 16;
+/** Enums of one name in a struct. A game that grows starts with a few. */
+const MAX_CONSTANTS = 8;
 const PARTS = ["state", "entities", "events", "unreliable", "requests", "input", "params"];
 const KEY_KINDS = ["string", "uint", "enum", "ref"];
 
@@ -65,9 +67,10 @@ function checkField(path: string, spec: FieldSpec, depth: number): void {
     checkField(path + suffix, part, depth + 1);
     checkPublic(path + suffix, part);
   };
-  // Items of no bits would let a few bytes stand for millions of them.
+  // Parts of no bits would let a few bytes stand for millions of them.
+  const hasBits = (part: FieldSpec): boolean => codecOf(path, part).maxBits > 0;
   const checkItems = (item: FieldSpec): void => {
-    if (codecOf(path, item).maxBits > 0) return;
+    if (hasBits(item)) return;
     refuse(path, "has items that can hold only one value. Count them in a uint");
   };
   if (depth > MAX_DEPTH) refuse(path, `is over ${MAX_DEPTH} levels deep. Use json for a tree`);
@@ -110,16 +113,23 @@ function checkField(path: string, spec: FieldSpec, depth: number): void {
       checkItems(spec.item);
       return count("maxLength", spec.maxLength, 2 ** 24);
     case "map":
+      if (!KEY_KINDS.includes(spec.key?.kind) || !spec.item?.kind) {
+        refuse(path, `needs a key of ${KEY_KINDS.join(", ")}, then an item, then its maxSize`);
+      }
       checkPart("'s key", spec.key);
       checkPart("[]", spec.item);
-      if (!KEY_KINDS.includes(spec.key.kind))
-        refuse(path, `needs a key of ${KEY_KINDS.join(", ")}`);
       return count("maxSize", spec.maxSize, 2 ** 24);
     case "optional":
       return checkPart("", spec.item);
-    case "struct":
-      for (const [name, part] of entriesOf(path, spec.fields ?? null)) checkPart(`.${name}`, part);
+    case "struct": {
+      let constants = 0;
+      for (const [name, part] of entriesOf(path, spec.fields ?? refuse(path, "needs fields"))) {
+        checkPart(`.${name}`, part);
+        if (hasBits(part) || (part.kind === "enum" && ++constants <= MAX_CONSTANTS)) continue;
+        refuse(`${path}.${name}`, "can hold only one value. Leave it out");
+      }
       return;
+    }
     default:
       refuse(path, "is not a field. Make one with a function of `field`, such as field.struct");
   }

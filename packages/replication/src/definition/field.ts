@@ -20,6 +20,7 @@ export type FieldSpec = (
 export type Field<Value = unknown> = FieldSpec & { readonly value?: [Value] };
 
 export type FieldSet = Readonly<Record<string, Field>>;
+/** The type of a field's value: `ValueOf<typeof item>`. */
 export type ValueOf<F> = F extends { readonly value?: [infer Value] } ? Value : never;
 export type Values<Set> = { -readonly [Name in keyof Set]: ValueOf<Set[Name]> };
 

@@ -10,6 +10,8 @@ const TURN = 2 * Math.PI;
 const FLOAT32_MAX = 3.4028234663852886e38;
 /** A number this many times beyond its field's range is of another kind than the field was made for. */
 const FAR_BEYOND = 100;
+/** Timestamps lie above this, in seconds too. A float32 keeps them only to the minute. */
+const TIMESTAMP = 1e9;
 // It holds nothing between calls.
 const float64 = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
@@ -20,15 +22,16 @@ export function scalarCodec(path: string, spec: ScalarSpec, warn?: Warn): FieldC
     typeof value === "number" && !Number.isNaN(value) ? value : refuse("a number");
   const atMost = (value: number, max: number): number => (value <= max ? value : malformed(path));
   const straight = (from: number, to: number): number => to - from;
+  const warnOnce = (value: number, stored: number): void => {
+    warn?.(`${path} was given ${value} and holds ${stored}. For such numbers use field.float64().`);
+    warn = undefined;
+  };
   const within = (given: unknown, min: number, max: number): number => {
     const value = number(given);
     if (value >= min && value <= max) return value;
     const stored = clamp(value, min, max);
     if (Number.isFinite(value) && Math.abs(value) > FAR_BEYOND * Math.max(-min, max)) {
-      warn?.(
-        `${path} was given ${value} and holds ${stored}. For such numbers use field.float64().`,
-      );
-      warn = undefined;
+      warnOnce(value, stored);
     }
     return stored;
   };
@@ -144,8 +147,13 @@ export function scalarCodec(path: string, spec: ScalarSpec, warn?: Warn): FieldC
       return {
         initial: 0,
         maxBits: 32,
-        // Adding 0 turns -0 into 0, so that equal values have equal bits.
-        store: (value) => Math.fround(clamp(number(value), -FLOAT32_MAX, FLOAT32_MAX)) + 0,
+        store: (given) => {
+          const value = number(given);
+          // Adding 0 turns -0 into 0, so that equal values have equal bits.
+          const stored = Math.fround(clamp(value, -FLOAT32_MAX, FLOAT32_MAX)) + 0;
+          if (value > TIMESTAMP && value !== stored && value < 2 ** 53) warnOnce(value, stored);
+          return stored;
+        },
         write: (writer, value: number) => writer.float32(value),
         read: (reader) => {
           const value = reader.float32();
@@ -195,19 +203,21 @@ export function scalarCodec(path: string, spec: ScalarSpec, warn?: Warn): FieldC
       );
     case "json": {
       const text = sized(spec.maxBytes, "", "text", String);
+      const store = (value: unknown): unknown => {
+        const stored = frozenJson(path, value);
+        if (stored !== null) text.store(JSON.stringify(stored));
+        return stored;
+      };
       return {
         initial: null,
         maxBits: text.maxBits,
-        store: (value) => {
-          const stored = frozenJson(path, value);
-          if (stored !== null) text.store(JSON.stringify(stored));
-          return stored;
-        },
+        store,
         write: (writer, value) => writer.text(value === null ? "" : JSON.stringify(value)),
         read: (reader) => {
           const json = text.read(reader);
           try {
-            return json ? frozenJson(path, JSON.parse(json)) : null;
+            // Its text may grow when it is written again, as 1e20 does.
+            return json ? store(JSON.parse(json)) : null;
           } catch {
             return malformed(path);
           }

@@ -82,7 +82,9 @@ export function decodeReply(schema: Schema, bytes: Uint8Array): DecodedEvent | D
     return decode(schema, reader, index, "result", bytes.length);
   }
   const id = reader.varUint();
-  return { id, failure: { code: reader.text(), reason: reader.text(), message: reader.text() } };
+  const failure = { code: reader.text(), reason: reader.text(), message: reader.text() };
+  reader.end();
+  return { id, failure };
 }
 
 function encode(head: number[], shape: Shape, fields: unknown, maxBytes: number): Uint8Array {

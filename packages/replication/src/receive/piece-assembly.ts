@@ -3,11 +3,9 @@ import { PIECE_BYTES, type Piece } from "../format/downlink.ts";
 
 interface Assembly {
   readonly transfer: number;
+  readonly count: number;
   readonly pieces: Map<number, Uint8Array>;
 }
-
-/** A change names its places, so it can take more bits than the whole value, but not this many times. */
-const MAX_GROWTH = 64;
 
 /** Puts together the versions of entities that take several packets. It outlives a connection. */
 export class PieceAssembly {
@@ -15,19 +13,18 @@ export class PieceAssembly {
   readonly #open: Map<number, Assembly> = new Map();
 
   /** Returns all the bytes if this piece completes them. */
-  add({ id, shape, transfer, index, count, bytes }: Piece): Uint8Array | undefined {
-    if (bytes.length > PIECE_BYTES || count * PIECE_BYTES > MAX_GROWTH * shape.maxBits + 2 ** 20) {
-      malformed("piece");
-    }
-    if (this.#open.get(id)?.transfer !== transfer)
-      this.#open.set(id, { transfer, pieces: new Map() });
-    const { pieces } = this.#open.get(id)!;
-    if (pieces.set(index, bytes).size < count) return undefined;
+  add({ id, transfer, index, count, bytes }: Piece): Uint8Array | undefined {
+    let open = this.#open.get(id);
+    if (open?.transfer !== transfer)
+      this.#open.set(id, (open = { transfer, count, pieces: new Map() }));
+    // So no more is allocated than has arrived.
+    const fits = index === count - 1 ? bytes.length <= PIECE_BYTES : bytes.length === PIECE_BYTES;
+    if (!fits || count !== open.count) malformed("piece");
+    if (open.pieces.set(index, bytes).size < count) return undefined;
     this.drop(id);
     const all = new Uint8Array(count * PIECE_BYTES);
-    for (let at = 0; at < count; at++)
-      all.set(pieces.get(at) ?? malformed("piece"), at * PIECE_BYTES);
-    return all;
+    for (const [at, piece] of open.pieces) all.set(piece, at * PIECE_BYTES);
+    return all.subarray(0, all.length - PIECE_BYTES + open.pieces.get(count - 1)!.length);
   }
 
   /** The server sends nothing else of an entity until it is done with its pieces. */

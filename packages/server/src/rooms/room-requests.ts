@@ -95,6 +95,8 @@ export class RoomRequests {
   }
 
   #result(name: string, id: number, result: unknown): EncodedEvent {
+    // A request without a result would pass over a Refusal that is returned and not thrown.
+    if (isRefusal(result)) return this.#failure(id, result);
     const { schema, limits } = this.#settings;
     return encodeCall(schema, schema.request(name).result, id, result, limits.maxMessageBytes);
   }

@@ -95,6 +95,14 @@ export type RoomInterest<G extends Game = Game, User = unknown> =
 /** What a handler returns. It may return nothing if the request has no result. */
 type Answer<Result> = Frozen<Result> | (keyof Result extends never ? void : never);
 
+/** Looked up by name, since TypeScript would otherwise widen an enum's name in a result to `string`. */
+type Handlers<G extends Game, User> = {
+  [Name in RequestName<G>]: (
+    args: ArgsOf<G, Name>,
+    player: Player<G, User>,
+  ) => Answer<ResultOf<G, Name>> | PromiseLike<Answer<ResultOf<G, Name>>>;
+};
+
 export type StateCheck<G extends Game = Game, User = unknown> = (
   state: PlayerState,
   player: Player<G, User>,
@@ -127,13 +135,7 @@ export interface Room<G extends Game = Game, User = unknown> {
     listener: (event: EventOf<G, Name>, player: Player<G, User>) => unknown,
   ): () => void;
   /** A request has one handler, which returns the result or throws a `Refusal`. */
-  onRequest<Name extends RequestName<G>>(
-    name: Name,
-    handler: (
-      args: ArgsOf<G, Name>,
-      player: Player<G, User>,
-    ) => Answer<ResultOf<G, Name>> | PromiseLike<Answer<ResultOf<G, Name>>>,
-  ): () => void;
+  onRequest<Name extends RequestName<G>>(name: Name, handler: Handlers<G, User>[Name]): () => void;
   /** Timers run on the room's ticks and end with it. */
   after(delayMs: number, callback: () => unknown): () => void;
   every(intervalMs: number, callback: () => unknown): () => void;

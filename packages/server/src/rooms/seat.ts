@@ -135,9 +135,11 @@ export class Seat implements Player {
 
   currentGroups(): ReadonlySet<string> {
     const { groups } = this.face;
-    if (groups instanceof Set) return groups;
-    this.#parts.reporter.warnOnce("player.groups must be a Set. This player is in no group.");
-    return new Set();
+    const isSet = groups instanceof Set;
+    let isValid = isSet;
+    if (isSet) for (const group of groups) isValid &&= typeof group === "string";
+    if (!isValid) this.#parts.reporter.warnOnce("player.groups must be a Set of strings.");
+    return isSet ? groups : new Set();
   }
 
   /** Returns whether the seat is still there. A client whose session fails does not try again. */

@@ -15,6 +15,7 @@ import {
   TO_RESTART,
   type Wire,
 } from "@rask/connection/internal-server";
+import { definitionJson } from "@rask/replication/internal-server";
 import { BitReader, type Message } from "@rask/protocol-codec";
 import type { PlayerState } from "@rask/replication";
 import type { Connection, Reader } from "../net/connection.ts";
@@ -239,8 +240,9 @@ export class Handshake implements Reader {
   /** A client that can adapt to the definition comes back with its fingerprint. */
   async #refuseGame(): Promise<never> {
     const { settings, wire } = this.#parts;
-    if (settings.admitOutdated)
-      await this.#publish(() => wire.pack(DEFINITION, JSON.stringify(settings.schema.game)));
+    if (settings.admitOutdated) {
+      await this.#publish(() => wire.pack(DEFINITION, definitionJson(settings.schema.game)));
+    }
     const advice = "Give both the same `game`, or reload the page.";
     throw new RaskError(
       "GAME_MISMATCH",

@@ -11,6 +11,8 @@ export const CHANGED = 2;
 export const ADDED = 3;
 /** In two bits: the number follows. */
 export const LARGER = 3;
+/** Splices add at most this many places beyond an array's new length, or a few bits could add millions. */
+export const SPARE_PLACES = 64;
 
 export function readNested(reader: BitReader, codec: FieldCodec): NestedChange {
   const revision = reader.bool() ? reader.varUint() : undefined;
@@ -66,10 +68,11 @@ function readArray(
   }
   return (old, held) => {
     const items = [...old];
+    let places = old.length + patches.length + SPARE_PLACES;
     for (const [madeIn, index, removed, added] of splices) {
       if (madeIn <= held) continue;
-      if (index + removed > items.length || items.length - removed + added > maxCount)
-        malformed(path);
+      const fits = index + removed <= items.length && items.length - removed + added <= maxCount;
+      if (!fits || (places -= added) < 0) malformed(path);
       spliceIn(items, index, removed, Array(added));
     }
     for (const [index, patch] of patches) {

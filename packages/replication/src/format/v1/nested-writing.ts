@@ -1,8 +1,8 @@
 // The change of a nested field, as docs/protocol.md describes it under "Nested fields".
 import type { BitWriter } from "@rask/protocol-codec";
 import type { CollectionNesting, FieldCodec, StructNesting } from "../../definition/field-codec.ts";
-import type { ReadonlyNested, ReadonlyNode } from "../../world/frame.ts";
-import { ADDED, CHANGED, DELETED, LARGER } from "./nested-reading.ts";
+import type { ReadonlyNested, ReadonlyNode, Splice } from "../../world/frame.ts";
+import { ADDED, CHANGED, DELETED, LARGER, SPARE_PLACES } from "./nested-reading.ts";
 
 /** Writes what turns the field's value of frame `base`, or of any later frame, into its present one. */
 export function writeNested(
@@ -16,6 +16,11 @@ export function writeNested(
   writer.bool(nested.revisedIn > base);
   if (nested.revisedIn > base) writer.varUint(revision);
   new ChangeWriter(writer, base, revision).part(codec, value, nested.node);
+}
+
+function addsTooMany(splices: readonly Splice[], array: unknown): boolean {
+  const places = splices.reduce((sum, { added }) => sum + added, 0);
+  return places > SPARE_PLACES && places > (array as unknown[]).length + SPARE_PLACES;
 }
 
 class ChangeWriter {
@@ -38,11 +43,12 @@ class ChangeWriter {
       if (value !== null) this.part(nesting.item, value, node);
       return;
     }
-    const isWhole = node!.wholeSince > this.#base;
+    const splices = node!.splicesSince?.(this.#base);
+    const isWhole = node!.wholeSince > this.#base || (!!splices && addsTooMany(splices, value));
     writer.bool(isWhole);
     if (isWhole) return codec.write(writer, value);
     if (nesting.kind === "struct") this.#struct(nesting, node!);
-    else if (nesting.kind === "array") this.#array(nesting, node!);
+    else if (splices) this.#array(nesting, node!, splices);
     else this.#map(nesting, node!);
   }
 
@@ -56,9 +62,9 @@ class ChangeWriter {
     }
   }
 
-  #array({ key, item }: CollectionNesting, node: ReadonlyNode): void {
+  #array({ key, item }: CollectionNesting, node: ReadonlyNode, splices: readonly Splice[]): void {
     const writer = this.#writer;
-    for (const { revision, index, removed, added } of node.splicesSince!(this.#base)) {
+    for (const { revision, index, removed, added } of splices) {
       writer.bool(true);
       this.#small(this.#revision - revision);
       key.write(writer, index);

@@ -17,6 +17,8 @@ interface KeyChange {
   readonly key: unknown;
   readonly frame: number;
   readonly addedIn: number;
+  /** No client can have had the key before this frame. */
+  readonly isNew: boolean;
   /** Of two keys that were added, the later has the higher number. */
   readonly order: number;
 }
@@ -60,7 +62,7 @@ export class MapNode extends ValueNode {
     const old = this.#get(key);
     if (old === undefined) {
       this.stored(this.#nesting.key, key, key);
-      if (this.handle.size >= maxCount) this.refuse(`must be a Map of at most ${maxCount} entries`);
+      if (this.handle.size >= maxCount) this.refuse(`is full: its maxSize is ${maxCount}`);
     } else if (value === old) return;
     const part = this.root.adopt(item, this.stored(item, value, key), this, key);
     NATIVE.set.call(this.handle, key, part);
@@ -93,7 +95,7 @@ export class MapNode extends ValueNode {
     let differs = false;
     const note = (key: unknown, isAdded: boolean): void => {
       differs = true;
-      this.#note(key, isAdded);
+      this.#note(key, isAdded, !old.handle.has(key));
     };
     this.wholeSince = old.wholeSince;
     this.#latest = old.#latest;
@@ -117,17 +119,20 @@ export class MapNode extends ValueNode {
   }
 
   #edited(key: unknown, isAdded: boolean): void {
-    this.#note(key, isAdded);
+    this.#note(key, isAdded, isAdded);
     this.changed();
   }
 
-  #note(key: unknown, isAdded: boolean): void {
+  #note(key: unknown, isAdded: boolean, wasMissing: boolean): void {
     const frame = this.root.openFrame;
     const last = this.#latest.get(key);
+    const isNew = last ? last.isNew && last.frame === frame : wasMissing;
+    // A key that no tick ended with is never sent.
+    if (isNew && !this.handle.has(key)) return void this.#latest.delete(key);
     if (last?.frame === frame && !isAdded) return;
     const change = isAdded
-      ? { key, frame, addedIn: frame, order: ++this.#additions }
-      : { key, frame, addedIn: last?.addedIn ?? 0, order: last?.order ?? 0 };
+      ? { key, frame, isNew, addedIn: frame, order: ++this.#additions }
+      : { key, frame, isNew, addedIn: last?.addedIn ?? 0, order: last?.order ?? 0 };
     this.#latest.set(key, change);
     const kept = Math.max(MIN_CHANGES, 2 * this.handle.size);
     if (this.#log.push(change) >= 2 * kept) this.#trim(kept);
