@@ -1,98 +1,25 @@
 // Follows docs/tutorial.md and docs/prediction.md as a reader would, and plays the result.
-import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
-import { launchChromium } from "./support/chromium.ts";
+import { filesOf, readManual, runGame } from "./support/manual-game.ts";
 
-const inRepo = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
-const tutorial = readFileSync(inRepo("docs/tutorial.md"), "utf8");
-const steps = readFileSync(inRepo("docs/prediction.md"), "utf8")
+const tutorial = readManual("tutorial.md");
+const steps = readManual("prediction.md")
   .split(/^## \d\. /m)
   .slice(1);
 
-function blocksOf(markdown, language) {
-  const fence = new RegExp(`^\`\`\`(?:${language})\\n(.*?)^\`\`\`$`, "gms");
-  return Array.from(markdown.matchAll(fence), (match) => match[1]);
-}
-
 /** The reader's files after the tutorial and this many of the prediction page's steps. */
-function filesAfter(stepCount) {
-  const files = Object.fromEntries(
-    blocksOf(tutorial, "js|html").map((code) => [/^\S+ (\S+)/.exec(code)[1], code]),
-  );
-  const diffs = blocksOf(steps.slice(0, stepCount).join(""), "diff").join("");
-  for (const [, name, hunk] of diffs.matchAll(/^@@ (\S+) @@\n((?:[ +-].*\n)+)/gm)) {
-    const before = hunk.replace(/^\+.*\n/gm, "").replace(/^./gm, "");
-    const after = hunk.replace(/^-.*\n/gm, "").replace(/^./gm, "");
-    const parts = files[name].split(before);
-    expect(parts, `${name} must hold this once:\n${before}`).toHaveLength(2);
-    files[name] = parts.join(after);
-  }
-  return files;
-}
+const filesAfter = (stepCount) => filesOf(tutorial, steps.slice(0, stepCount).join(""));
 
-/** Runs a program until the test ends, and waits for it to print the port that it took. */
-async function start(context, folder, command, args) {
-  const child = spawn(command, args, { cwd: folder });
-  context.onTestFinished(() => void child.kill("SIGKILL"));
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
-  const address = /127\.0\.0\.1:(\d+)\D/;
-  await expect.poll(() => output).toMatch(address);
-  return { child, port: address.exec(output)[1], output: () => output };
-}
-
-/** Only the ports differ from the pages, and `@rask/*` is this checkout's source. */
 async function run(context, files) {
-  const browser = await launchChromium(context);
-  const folder = mkdtempSync(join(tmpdir(), "rask-tutorial-"));
-  context.onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  mkdirSync(join(folder, "assets"));
-  const save = (port) => {
-    for (const [name, code] of Object.entries(files)) {
-      writeFileSync(join(folder, name), code.replace("3000", port));
-    }
-  };
-  const tsconfig = inRepo("tsconfig.base.json");
-
-  save("0");
-  buildSync({
-    entryPoints: [join(folder, "server.js")],
-    outfile: join(folder, "server.mjs"),
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    tsconfig,
-    alias: { ws: inRepo("packages/server/node_modules/ws/wrapper.mjs") },
-    external: [inRepo("packages/server/node_modules/*")],
-  });
-  const server = await start(context, folder, process.execPath, ["server.mjs"]);
-  save(server.port);
-  const flags = /^npx esbuild (.*)/m.exec(tutorial)[1].replace("8000", "0").split(" ");
-  const esbuild = inRepo("node_modules/.bin/esbuild");
-  const site = await start(context, folder, esbuild, [...flags, `--tsconfig=${tsconfig}`]);
-
-  const errors = [];
+  const { visit, ...game } = await runGame(context, tutorial, files);
   async function open(name) {
-    const page = await browser.newPage({ viewport: { width: 520, height: 560 } });
-    page.on("pageerror", (error) => errors.push(error));
-    page.on("console", (line) => /Error/.test(line.text()) && errors.push(line.text()));
-    await page.addInitScript(watchCanvas);
-    await page.goto(`http://127.0.0.1:${site.port}/?name=${name}`);
+    const page = await visit(name, watchCanvas);
     await expect.poll(() => heroIn(page, name)).toBeDefined();
     return page;
   }
   const [ann, bob] = [await open("Ann"), await open("Bob")];
   await expect.poll(() => heroIn(ann, "Bob")).toBeDefined();
-  const expectNoErrors = () => {
-    expect(errors).toEqual([]);
-    expect(server.output()).not.toMatch(/threw/);
-  };
-  return { ann, bob, server: server.child, expectNoErrors };
+  return { ann, bob, ...game };
 }
 
 /** Runs in the page, and keeps what the last frame drew. */

@@ -156,17 +156,17 @@ test("more than maxPendingRequests at once are turned down, and their player sta
 });
 
 test("what a handler sends after an await slows the asker, and closes no listener", async () => {
-  const { client, room, join, advance } = await seated({ limits: { maxBacklogBytes: 200_000 } });
+  const { client, room, join, advance } = await seated();
   const listener = await join({ room: "r" });
   let heard = 0;
   listener.client.onEvent("said", () => heard++);
   room.onRequest("play", async () => {
     await new Promise((resolve) => room.after(50, resolve));
-    listener.player.send("said", { text: "x".repeat(5000) });
+    listener.player.send("said", { text: "x".repeat(1000) });
     return { left: 0 };
   });
-  client.on("tick", () => upTo(3).map((card) => client.request("play", { card }).catch(() => {})));
+  client.on("tick", () => upTo(25).map((card) => client.request("play", { card }).catch(() => {})));
   await advance(5000);
-  expect(heard).toBeGreaterThan(25);
+  expect(heard).toBeGreaterThan(400);
   expect([listener.client.status, room.players.size]).toEqual(["connected", 2]);
 });
