@@ -112,7 +112,7 @@ createServer({
     room.onRequest("pass", () => {});
     // @ts-expect-error a member is missing
     hero.bag.push({ kind: "bow" });
-    // @ts-expect-error not a key
+    // @ts-expect-error no such key in the enum
     hero.skills.set("wind", 1);
     // @ts-expect-error it may be null
     hero.pet.damage++;

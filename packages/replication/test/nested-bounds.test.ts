@@ -26,7 +26,10 @@ test("splices cannot add many places that no item fills", () => {
         [places, 0],
       ]) {
         writer.uint(1, 1 + 2 + 24);
-        for (const count of counts) (writer.uint(3, 2), writer.varUint(count));
+        for (const count of counts) {
+          writer.uint(3, 2);
+          writer.varUint(count);
+        }
       }
       writer.uint(0, 2);
     });

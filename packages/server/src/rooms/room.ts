@@ -93,6 +93,7 @@ export type RoomInterest<G extends Game = Game, User = unknown> =
     };
 
 /** What a handler returns. It may return nothing if the request has no result. */
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- This is a return type.
 type Answer<Result> = Frozen<Result> | (keyof Result extends never ? void : never);
 
 /** Looked up by name, since TypeScript would otherwise widen an enum's name in a result to `string`. */
