@@ -50,13 +50,13 @@ test("game code is handed objects with only their public members, the same ones 
   const members = Object.entries(handed).map(([name, object]) => [name, membersOf(object).sort()]);
   expect(Object.fromEntries(members)).toEqual({
     room: words(
-      "name tick players state entities metadata capacity locked hidden on onEvent after every " +
+      "onRequest setGroup name tick players state entities metadata capacity locked hidden on onEvent after every " +
         "spawn despawn teleport setPriority setInterest broadcast checkState rewind close",
     ),
-    player: words("id user params state plain away lane stats send setState nextInput kick"),
+    player: words("groups id user params state plain away lane stats send setState nextInput kick"),
     resources: words("size get set delete Symbol(Symbol.iterator)"),
     client: words(
-      "id room status lane stats resumeToken players seats state entities tickRate tick " +
+      "outdated request id room status lane stats resumeToken players seats state entities tickRate tick " +
         "serverTimeMs interpolationDelayMs manifest resources resource resourceUrl resourceText " +
         "resourceJson loaded load on onEvent setState send sendInput interpolated predict close",
     ),
