@@ -133,7 +133,7 @@ test("an answer and an afterState event follow their state, and only the event h
   client.onEvent("said", ({ text }) => heard.push(dealt(text).length));
   room.onRequest("say", ({ text }) => {
     deal(text);
-    room.after(0, () => player.send("said", { text }));
+    room.after(200, () => player.send("said", { text }));
   });
   await client.request("say", { text: "a" });
   expect(dealt("a")).toHaveLength(60);
