@@ -1,7 +1,7 @@
 import type { LaneName, LinkStats, RaskError } from "@rask/connection";
 import type {
   ArgsOf,
-  Entity as ServerEntity,
+  Entity,
   EntityName,
   EventName,
   EventOf,
@@ -23,9 +23,9 @@ type Typed<G, More extends unknown[] = []> = {
 }[EntityName<G>];
 
 /** A field of a received entity as the server has it, where it can be edited in place. */
-type Editable<G, Entity, Key> = {
-  [Name in EntityName<G>]: Entity extends ReceivedEntity<G, Name>
-    ? ServerEntity<G, Name>[Key & keyof ServerEntity<G, Name>]
+type Editable<G, Held, Key> = {
+  [Name in EntityName<G>]: Held extends ReceivedEntity<G, Name>
+    ? Entity<G, Name>[Key & keyof Entity<G, Name>]
     : never;
 }[EntityName<G>];
 
