@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { whenDone } from "../when-done.ts";
 
 /** A value that stays with some work across its awaits, until that work is done. */
 export class AsyncScope<Value> {
@@ -18,14 +19,7 @@ export class AsyncScope<Value> {
       // While a storage is on, it slows every promise of the process and is never freed.
       if (--this.#running === 0) this.#storage.disable();
     };
-    let promise: Promise<unknown> | undefined;
     this.#running++;
-    try {
-      const result = this.#storage.run(store, work) as PromiseLike<unknown> | undefined;
-      if (typeof result?.then === "function") promise = Promise.resolve(result).finally(end);
-      return promise ?? result;
-    } finally {
-      if (!promise) end();
-    }
+    return whenDone(() => this.#storage.run(store, work), end);
   }
 }

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { type Clock, RaskError } from "@rask/connection";
 import type { Reporter } from "../reporter.ts";
+import { whenDone } from "../when-done.ts";
 import type { Player, Room } from "./room.ts";
 
 interface Call {
@@ -35,15 +36,8 @@ export class LastListeners {
       this.#running.delete(call);
       this.#endWaits();
     };
-    let promise: Promise<unknown> | undefined;
     this.#running.add(call);
-    try {
-      const result = this.#current.run(call, listener) as Partial<PromiseLike<unknown>> | undefined;
-      if (typeof result?.then === "function") promise = Promise.resolve(result).finally(end);
-    } finally {
-      if (!promise) end();
-    }
-    return promise;
+    return whenDone(() => this.#current.run(call, listener), end);
   }
 
   /**
