@@ -5,7 +5,9 @@ import { type Fields, ownValue } from "./values.ts";
 /** The ids of the entities that an event names, at any depth. Its fields must have been checked. */
 export function refsOf({ fields }: Shape, event: object): number[] {
   const refs: number[] = [];
-  for (const { name, spec } of fields) collect(spec, ownValue(event, name), refs);
+  for (const { name, spec } of fields) {
+    if (canHoldRefs(spec)) collect(spec, ownValue(event, name), refs);
+  }
   return refs;
 }
 
@@ -24,4 +26,11 @@ function collect(spec: FieldSpec, value: unknown, refs: number[]): void {
   } else if ("item" in spec) {
     for (const item of value as unknown[]) collect(spec.item, item, refs);
   }
+}
+
+/** Most fields cannot, and their items need not be gone through for each event. */
+function canHoldRefs(spec: FieldSpec): boolean {
+  if (spec.kind === "struct") return Object.values(spec.fields).some(canHoldRefs);
+  if (spec.kind === "map" && canHoldRefs(spec.key)) return true;
+  return spec.kind === "ref" || ("item" in spec && canHoldRefs(spec.item));
 }
