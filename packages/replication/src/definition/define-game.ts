@@ -2,9 +2,8 @@ import { codecOf } from "./codec-of.ts";
 import type { FieldSet, FieldSpec } from "./field.ts";
 import { GameError } from "./game-error.ts";
 import type { Game } from "./game.ts";
+import { PACKET_FIELD_BYTES } from "./shape.ts";
 
-/** What is left of a packet's 1,100 bytes after the longest headers. */
-const MAX_INPUT_BYTES = 1024;
 const MAX_DEPTH = 16;
 /** Enums of one name in a struct. A game that grows starts with a few. */
 const MAX_CONSTANTS = 8;
@@ -24,8 +23,11 @@ export function defineGame<const G extends Game>(
   checkFields("state", state);
   checkFields("input", input);
   checkFields("params", params);
-  if (input && codecOf("input", { kind: "struct", fields: input }).maxBits > MAX_INPUT_BYTES * 8) {
-    refuse("input", `must fit ${MAX_INPUT_BYTES} bytes. Lower its limits, or use an event`);
+  if (
+    input &&
+    codecOf("input", { kind: "struct", fields: input }).maxBits > PACKET_FIELD_BYTES * 8
+  ) {
+    refuse("input", `must fit ${PACKET_FIELD_BYTES} bytes. Lower its limits, or use an event`);
   }
   for (const [name, set] of entriesOf("entities", entities)) checkFields(name, set, true);
   for (const [name, set] of entriesOf("events", events)) checkFields(name, set);

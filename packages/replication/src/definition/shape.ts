@@ -13,6 +13,9 @@ export interface ShapeField {
   readonly flag: number;
 }
 
+/** What a packet's 1,100 bytes leave for the fields of an entity or an input, after the longest headers. */
+export const PACKET_FIELD_BYTES = 1024;
+
 /** A mask stays a small integer. In a wider shape, the last fields share a flag for each audience. */
 const MAX_FLAGS = 30;
 

@@ -1,9 +1,10 @@
 import type { FieldCodec } from "../definition/field-codec.ts";
 import { PLAYER_TYPE } from "../definition/schema.ts";
-import type { Shape } from "../definition/shape.ts";
+import { PACKET_FIELD_BYTES, type Shape } from "../definition/shape.ts";
 import type { ReadonlyEntity } from "../world/frame.ts";
 
-const PACKET_BITS = 8 * 1024 + 4;
+/** With the hidden count of teleports. */
+const PACKET_BITS = 8 * PACKET_FIELD_BYTES + 4;
 
 /** The fields whose changes can be shared: they always fit a packet, and do not depend on a group. */
 export function sharedMaskOf({ fields, flagCount, groupMask }: Shape): number {

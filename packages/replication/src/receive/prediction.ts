@@ -1,6 +1,6 @@
 import { clamp } from "../definition/field-codec.ts";
 import type { Shape } from "../definition/shape.ts";
-import { type Fields, mix, sameValue } from "../definition/values.ts";
+import { exposed, type Fields, mix, sameValue } from "../definition/values.ts";
 import type { Input } from "../format/uplink.ts";
 import { draftOf } from "./draft.ts";
 import { identify, type ReplicaEntity } from "./replica.ts";
@@ -49,7 +49,7 @@ export class Prediction {
         get: () =>
           codec.nesting
             ? (this.#drafts[at] ??= draftOf(codec, this.#values[at]))
-            : draftOf(codec, this.#values[at]),
+            : exposed(this.#values[at]),
         set: (value: unknown) => {
           this.#values[at] = codec.store(value);
           this.#drafts[at] = undefined;

@@ -1,3 +1,4 @@
+import { PACKET_FIELD_BYTES } from "../definition/shape.ts";
 import type { ReadonlyEntity } from "../world/frame.ts";
 import type { EntityAcks } from "./entity-acks.ts";
 
@@ -5,7 +6,7 @@ import type { EntityAcks } from "./entity-acks.ts";
 const ENTITY_HEADER_BITS = 32;
 
 /** A larger entity takes turns with the others, a packet at a time. */
-const TURN_BITS = 8 * 1024;
+const TURN_BITS = 8 * PACKET_FIELD_BYTES;
 
 /** The most that an entity's turn takes. */
 function maxBitsOf({ shape }: ReadonlyEntity): number {

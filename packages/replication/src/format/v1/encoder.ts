@@ -1,5 +1,6 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
+import { PACKET_FIELD_BYTES } from "../../definition/shape.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
 import type { InputNews, PieceHead } from "../downlink.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
@@ -8,8 +9,8 @@ import { EncodedEntities } from "./encoded-entities.ts";
 import { EncodedUpdates } from "./encoded-updates.ts";
 import { FRAMING_BITS, writeId, writeInputNews, writePiece } from "./writing.ts";
 
-/** An entity of 1,024 bytes with the longest header, which is what a packet has room for. */
-const MAX_ENTRY_BITS = 8 * 1024 + 128;
+/** The largest entity that a packet has room for, with the longest header. */
+const MAX_ENTRY_BITS = 8 * PACKET_FIELD_BYTES + 128;
 const PIECE_HEADER_BITS = 192;
 
 export const v1Encoding: StateFormat<StateEncoder> = {
