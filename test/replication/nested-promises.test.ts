@@ -1,19 +1,12 @@
 // Random definitions and edits over bad links, with teams, views and requests. After each tick the
 // server notes what each player may hold, and every notice is checked against that.
-import { createRandom, presets } from "@rask/netsim";
+import { createRandom } from "@rask/netsim";
 import { defineGame, field, Refusal } from "@rask/server";
 import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
+import { LINKS as links } from "./support/links.ts";
 import { plain, randomState, textOf } from "./support/random-state.ts";
 
-const links = {
-  ...Object.fromEntries(
-    Object.entries(presets).map(([name, preset]) => [name, { socket: preset, lane: preset }]),
-  ),
-  "half lost": { socket: presets.wifi, lane: { ...presets.mobile, loss: 0.5, burstLength: 1 } },
-  "a fast lane beside a slow socket": { socket: { delayMs: 200 }, lane: { delayMs: 5, loss: 0.3 } },
-  "a stalling socket alone": { socket: presets.awful },
-};
 const seeds = Array.from({ length: Number(process.env.RASK_SEEDS ?? 1) }, (_, at) => at);
 const cases = Object.keys(links).flatMap((name, at) =>
   seeds.map((seed) => ({ name, seed: 1 + at * seeds.length + seed })),

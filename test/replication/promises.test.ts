@@ -3,6 +3,7 @@ import { createRandom, presets } from "@rask/netsim";
 import { defineGame, field } from "@rask/server";
 import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
+import { LINKS } from "./support/links.ts";
 
 const version = field.uint(20);
 const game = defineGame({
@@ -18,15 +19,7 @@ const game = defineGame({
   unreliable: ["maybe"],
 });
 
-const links = {
-  ...Object.fromEntries(
-    Object.entries(presets).map(([name, preset]) => [name, { socket: preset, lane: preset }]),
-  ),
-  "half lost": { socket: presets.wifi, lane: { ...presets.mobile, loss: 0.5, burstLength: 1 } },
-  "a fast lane beside a slow socket": { socket: { delayMs: 200 }, lane: { delayMs: 5, loss: 0.3 } },
-  "a socket that stalls now and then": { socket: presets.mobile },
-  "a stalling socket alone": { socket: presets.awful },
-};
+const links = { ...LINKS, "a socket that stalls now and then": { socket: presets.mobile } };
 const cases = Object.keys(links).flatMap((name) => [1, 2, 3, 4].map((seed) => ({ name, seed })));
 const publicPart = ({ a, b, c, text }) => JSON.stringify([a, b, c, text]);
 

@@ -1,0 +1,11 @@
+import { presets } from "@rask/netsim";
+
+/** The networks on which every promise must hold. */
+export const LINKS = {
+  ...Object.fromEntries(
+    Object.entries(presets).map(([name, preset]) => [name, { socket: preset, lane: preset }]),
+  ),
+  "half lost": { socket: presets.wifi, lane: { ...presets.mobile, loss: 0.5, burstLength: 1 } },
+  "a fast lane beside a slow socket": { socket: { delayMs: 200 }, lane: { delayMs: 5, loss: 0.3 } },
+  "a stalling socket alone": { socket: presets.awful },
+};
