@@ -1,6 +1,8 @@
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { bundle } from "./benchmarks/bundle.ts";
+import { bytesOfKeyboards, bytesOfNoise, bytesOfTrace } from "./benchmarks/bytes.ts";
 import { codec } from "./benchmarks/codec.ts";
 import { download, downloadMemory } from "./benchmarks/download.ts";
 import { folder } from "./benchmarks/folder.ts";
@@ -18,6 +20,9 @@ import { saveResult } from "./harness/results.ts";
 import type { Benchmark, Settings } from "./harness/settings.ts";
 
 const BENCHMARKS: Record<string, Benchmark> = {
+  "bytes-trace": bytesOfTrace,
+  "bytes-keyboard": bytesOfKeyboards,
+  "bytes-noise": bytesOfNoise,
   "server-8": server(8),
   "server-32": server(32),
   world,
@@ -39,12 +44,14 @@ const LIBRARIES = ["rask", "colyseus", "socket-io", "ws"];
 
 const USAGE = `npm run bench -- [NAME...] [OPTION...]
 
-Names: ${Object.keys(BENCHMARKS).join(", ")}. "server" is both room sizes.
+Names: ${Object.keys(BENCHMARKS).join(", ")}.
+"bytes" is all three of that name, and "server" both room sizes.
 
   --quick       one short round: a trial, not a result
   --rounds N    how often each contestant runs (default 3)
   --seconds N   how long each run over sockets is measured
   --only A,B    only some of ${LIBRARIES.join(", ")}
+  --trace FILE  the movement for bytes-trace (default: RASK_TRACE)
   --profile     print and save a CPU profile of each Rask server
   --no-build    measure the packages as they were last built
 
@@ -65,6 +72,7 @@ function parse(): { names: string[]; settings: Settings } {
       rounds: { type: "string" },
       seconds: { type: "string" },
       only: { type: "string" },
+      trace: { type: "string", default: process.env.RASK_TRACE },
       node22: { type: "string" },
       help: { type: "boolean", short: "h" },
     },
@@ -75,7 +83,8 @@ function parse(): { names: string[]; settings: Settings } {
   }
   const all = Object.keys(BENCHMARKS);
   const names = positionals.flatMap((word) => {
-    const matches = all.filter((name) => name === word || name.replace(/-\d+$/, "") === word);
+    if (all.includes(word)) return [word];
+    const matches = all.filter((name) => name.startsWith(`${word}-`));
     if (matches.length === 0) throw new Error(`There is no benchmark "${word}".`);
     return matches;
   });
@@ -85,9 +94,11 @@ function parse(): { names: string[]; settings: Settings } {
   const { quick, profile, node22 } = values;
   const rounds = positive("rounds", values.rounds) ?? (quick ? 1 : 3);
   const seconds = positive("seconds", values.seconds);
+  // npm runs a script in the project's root, wherever it was called.
+  const trace = values.trace ? resolve(process.env.INIT_CWD ?? "", values.trace) : undefined;
   return {
     names: names.length > 0 ? names : all,
-    settings: { quick, profile, node22, rounds, seconds, only },
+    settings: { quick, profile, node22, rounds, seconds, only, trace },
   };
 }
 

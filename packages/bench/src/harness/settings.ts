@@ -9,6 +9,8 @@ export interface Settings {
   /** The contestants to run, or none for all. */
   readonly only: readonly string[];
   readonly profile: boolean;
+  /** The path of a CSV file of movement, if one was given. */
+  readonly trace: string | undefined;
   /** A Node 22 or later, if there is one and Colyseus 0.18 is installed. */
   readonly node22: string | undefined;
 }

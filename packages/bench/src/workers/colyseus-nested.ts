@@ -1,28 +1,12 @@
 // Runs on @colyseus/schema 4 and 5, with the calls that a Colyseus room and its SDK make.
-import {
-  ArraySchema,
-  type DefinitionType,
-  Encoder,
-  MapSchema,
-  Reflection,
-  Schema,
-  type,
-} from "@colyseus/schema";
+import { ArraySchema, Encoder, MapSchema, Reflection } from "@colyseus/schema";
+import { classOf } from "../workload/colyseus-class.ts";
 import type { Contents, Hero, Item, Pet } from "../workload/nested/contents.ts";
 import { runLibrary } from "../workload/nested/run-library.ts";
 import type { Makers } from "../workload/nested/works.ts";
 
 /** A message's first byte is its code. */
 const CODE_BYTES = 1;
-
-/** A class with `@type` decorators. Its instances are made faster than those of `schema()`. */
-function classOf<Fields>(fields: Record<keyof Fields, unknown>): new () => Fields & Schema {
-  class Decorated extends Schema {}
-  for (const [name, kind] of Object.entries(fields)) {
-    type(kind as DefinitionType)(Decorated.prototype, name);
-  }
-  return Decorated as never;
-}
 
 interface State {
   board: number[];

@@ -1,0 +1,29 @@
+import { createRandom } from "@rask/netsim";
+import { type Field, field } from "@rask/replication";
+import type { Film } from "./film.ts";
+
+/** Each kind's field, and its value for a random number from 0 to 1. */
+export const NOISES = {
+  "uint(4)": [field.uint(4), (share) => Math.floor(share * 2 ** 4)],
+  "uint(8)": [field.uint(8), (share) => Math.floor(share * 2 ** 8)],
+  "int(16)": [field.int(16), (share) => Math.floor(share * 2 ** 16) - 2 ** 15],
+  "uint(32)": [field.uint(32), (share) => Math.floor(share * 2 ** 32)],
+  fixed: [field.fixed({ min: 0, max: 100, step: 0.01 }), (share) => 100 * share],
+  angle: [field.angle(), (share) => 2 * Math.PI * share],
+  float32: [field.float32(), (share) => 2000 * share - 1000],
+  float64: [field.float64(), (share) => Math.tan(Math.PI * (share - 0.5))],
+} satisfies Record<string, [Field<number>, (share: number) => number]>;
+
+export type NoiseKind = keyof typeof NOISES;
+
+const BODIES = 32;
+const TICK_RATE = 30;
+
+/** Both fields of every body take a new random value in every tick. */
+export function noiseFilm(kind: NoiseKind): Film {
+  const random = createRandom(1);
+  const frames = Array.from({ length: 6 * TICK_RATE + 1 }, () =>
+    Array.from({ length: 2 * BODIES }, () => NOISES[kind][1](random())),
+  );
+  return { tickRate: TICK_RATE, clients: 2, values: kind, frames, warmUpTicks: TICK_RATE };
+}
