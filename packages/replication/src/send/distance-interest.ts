@@ -1,19 +1,8 @@
 import { PLAYER_TYPE } from "../definition/schema.ts";
 import type { ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
 import type { Viewer } from "./entity-acks.ts";
+import { EntityGrid, type Point } from "./entity-grid.ts";
 import type { Interest } from "./interest.ts";
-
-interface Point {
-  readonly x: number;
-  readonly y: number;
-}
-
-interface Place extends Point {
-  readonly cell: number;
-}
-
-/** Cells wrap around, which costs a few needless checks and keeps a cell's key a small integer. */
-const cellKey = (column: number, row: number): number => ((column & 0x7fff) << 15) | (row & 0x7fff);
 
 export interface DistanceRules {
   readonly radius: number;
@@ -22,105 +11,141 @@ export interface DistanceRules {
   readonly filter?: (player: number, entity: ReadonlyEntity) => boolean;
 }
 
-/** Where a type has `x` and `y` among its values, or else a struct named `position`. */
-type Axes = readonly [x: number, y: number, position: number];
+/** How a view was last updated. */
+interface Sight {
+  readonly round: number;
+  readonly focus: Point;
+  /** Only under a filter. Without one, what a view shows follows from its focus. */
+  readonly shown: readonly ReadonlyEntity[];
+}
+
+const NOWHERE: Point = { x: NaN, y: NaN };
+const NONE: readonly never[] = [];
+
+const byId = (a: ReadonlyEntity, b: ReadonlyEntity): number => a.id - b.id;
 
 /**
- * Shows a player what lies within a radius, its own entities, and those without a position.
- * A grid keeps the cost to what moved and what is near.
+ * Shows a player what lies within a radius, its own entities, and those without a position. A view
+ * costs what moved in the cells around it, or all that is in them if it has moved or has a filter.
  */
 export class DistanceInterest implements Interest {
   readonly #world: ReadonlyWorld;
-  readonly #radius: number;
+  readonly #grid: EntityGrid;
   readonly #focusOf: (player: number) => Point | undefined;
   readonly #filter: DistanceRules["filter"];
-  /** By type. */
-  readonly #axes: Axes[];
-  readonly #places: Map<ReadonlyEntity, Place> = new Map();
-  readonly #placeless: Set<ReadonlyEntity> = new Set();
-  readonly #cells: Map<number, Set<ReadonlyEntity>> = new Map();
-  readonly #lastFocus: WeakMap<Viewer, Point | undefined> = new WeakMap();
+  readonly #sights: WeakMap<Viewer, Sight> = new WeakMap();
+  /** By slot, as of the frame, or 0. */
+  readonly #owners: number[] = [];
+  /** By player, the slots that it got or lost in this frame. */
+  readonly #handovers: Map<number, number[]> = new Map();
+  /** By slot. A survey marks with numbers of its own, so none has to clear them. */
+  readonly #marks: number[] = [];
+  #lastMark: number = 0;
+  /** Counts the frames. */
+  #round: number = 0;
 
   constructor(world: ReadonlyWorld, { radius, focusOf, filter }: DistanceRules) {
     this.#world = world;
-    this.#radius = radius;
+    this.#grid = new EntityGrid(world, radius);
     this.#filter = filter;
-    this.#axes = world.schema.types.map((shape) => [
-      shape.indexOf("x"),
-      shape.indexOf("y"),
-      shape.indexOf("position"),
-    ]);
     this.#focusOf = focusOf ?? ((player) => this.#ownPlace(player));
   }
 
   prepare(changed: Iterable<ReadonlyEntity>): void {
+    const grid = this.#grid;
+    const owners = this.#owners;
+    this.#round++;
+    if (this.#handovers.size > 0) this.#handovers.clear();
+    grid.startFrame();
     for (const entity of changed) {
-      if (entity.shape.index < PLAYER_TYPE) continue;
-      const place = entity.alive ? this.#placeOf(entity) : undefined;
-      const before = this.#places.get(entity)?.cell;
-      if (before !== undefined && before !== place?.cell) this.#leave(before, entity);
-      if (place) this.#places.set(entity, place);
-      else this.#places.delete(entity);
-      if (place && before !== place.cell) {
-        this.#cells.set(place.cell, (this.#cells.get(place.cell) ?? new Set()).add(entity));
-      }
-      if (!this.#filter) continue;
-      if (entity.alive && !place) this.#placeless.add(entity);
-      else this.#placeless.delete(entity);
+      const { slot, owner = 0 } = entity;
+      const before = grid.has(entity) ? owners[slot]! : 0;
+      grid.put(entity);
+      if (!grid.has(entity)) continue;
+      while (owners.length < grid.slotCount) this.#marks[owners.push(0) - 1] = 0;
+      owners[slot] = owner;
+      if (owner === before) continue;
+      this.#handOver(slot, before);
+      this.#handOver(slot, owner);
     }
   }
 
-  update(view: Viewer, changed: readonly ReadonlyEntity[], fromScratch: boolean): void {
+  update(view: Viewer, _changed: readonly ReadonlyEntity[], fromScratch: boolean): void {
     const given = this.#focusOf(view.player);
-    const focus = given && { x: given.x, y: given.y };
-    const last = this.#lastFocus.get(view);
-    this.#lastFocus.set(view, focus);
+    const focus = given ? { x: Number(given.x), y: Number(given.y) } : NOWHERE;
+    const sight = this.#sights.get(view);
+    // The grid remembers one frame, which is too little for a view that has missed one.
+    const last = !fromScratch && sight?.round === this.#round - 1 ? sight : undefined;
+    let shown: readonly ReadonlyEntity[] = NONE;
+    if (this.#filter) shown = this.#survey(view, focus, last?.shown);
+    else if (last) this.#follow(view, last.focus, focus);
+    else this.#survey(view, focus, undefined);
+    this.#sights.set(view, { round: this.#round, focus, shown });
+  }
 
-    if (fromScratch) return this.#check(view, focus, this.#world.records);
-    if (this.#filter) {
-      // Each entity is asked about once.
-      const all = [view.shown(), this.#placeless, this.#world.ownedBy(view.player)];
-      const groups = [...all, ...this.#cellsAround(focus)];
-      return this.#check(view, focus, new Set(groups.flatMap((entities) => [...entities])));
+  /** Shows and hides what has crossed the rim, or has a new owner, or got or lost its position. */
+  #follow(view: Viewer, before: Point, focus: Point): void {
+    const grid = this.#grid;
+    const slots = grid.placelessChanges.slice();
+    for (const slot of this.#handovers.get(view.player) ?? NONE) slots.push(slot);
+    grid.findCrossings(before, focus, slots);
+    if (slots.length === 0) return;
+    const mark = ++this.#lastMark;
+    const entering: ReadonlyEntity[] = [];
+    for (const slot of slots) {
+      const entity = grid.entityAt(slot)!;
+      if (this.#marks[slot] === mark || !entity.alive) continue;
+      this.#marks[slot] = mark;
+      if (this.#owners[slot] === view.player || grid.isInReach(slot, focus)) entering.push(entity);
+      else view.show(entity, false);
     }
-    this.#check(view, focus, changed);
-    if (focus?.x === last?.x && focus?.y === last?.y) return;
-    this.#check(view, focus, view.shown());
-    for (const cell of this.#cellsAround(focus)) this.#check(view, focus, cell);
+    this.#showAll(view, entering);
   }
 
-  #placeOf({ shape, values }: ReadonlyEntity): Place | undefined {
-    const [xAt, yAt, positionAt] = this.#axes[shape.index]!;
-    const position = positionAt < 0 ? undefined : (values[positionAt] as Point | null);
-    const x = xAt < 0 ? position?.x : values[xAt];
-    const y = yAt < 0 ? position?.y : values[yAt];
-    if (typeof x !== "number" || typeof y !== "number") return undefined;
-    return { x, y, cell: cellKey(Math.floor(x / this.#radius), Math.floor(y / this.#radius)) };
-  }
-
-  #cellsAround(focus: Point | undefined): Iterable<ReadonlyEntity>[] {
-    if (!focus) return [];
-    const column = Math.floor(focus.x / this.#radius);
-    const row = Math.floor(focus.y / this.#radius);
-    const cells: Iterable<ReadonlyEntity>[] = [];
-    for (let near = 0; near < 9; near++) {
-      const cell = this.#cells.get(
-        cellKey(column + (near % 3) - 1, row + Math.floor(near / 3) - 1),
-      );
-      if (cell) cells.push(cell);
+  /** Finds all that the view should show, and returns that. `shown` is what it does, if known. */
+  #survey(view: Viewer, focus: Point, shown?: readonly ReadonlyEntity[]): ReadonlyEntity[] {
+    const grid = this.#grid;
+    const marks = this.#marks;
+    const visible = this.#visibleTo(view.player, focus);
+    const entering = ++this.#lastMark;
+    const staying = ++this.#lastMark;
+    for (const { slot } of visible) marks[slot] = entering;
+    for (const entity of shown ?? view.shown()) {
+      if (!entity.alive || !grid.has(entity)) continue;
+      if (marks[entity.slot]! < entering) view.show(entity, false);
+      else if (shown) marks[entity.slot] = staying;
     }
-    return cells;
+    this.#showAll(
+      view,
+      visible.filter(({ slot, alive }) => alive && marks[slot] === entering),
+    );
+    return visible;
   }
 
-  #check(view: Viewer, focus: Point | undefined, entities: Iterable<ReadonlyEntity>): void {
-    for (const entity of entities) {
-      if (!entity.alive || entity.shape.index < PLAYER_TYPE) continue;
-      const place = this.#places.get(entity);
-      const near =
-        !place ||
-        (!!focus && (place.x - focus.x) ** 2 + (place.y - focus.y) ** 2 <= this.#radius ** 2);
-      const isOwn = entity.owner === view.player;
-      view.show(entity, isOwn || (near && (this.#filter?.(view.player, entity) ?? true)));
+  #visibleTo(player: number, focus: Point): ReadonlyEntity[] {
+    const grid = this.#grid;
+    const filter = this.#filter;
+    const slots = [...grid.placeless];
+    grid.findNear(focus, slots);
+    const visible: ReadonlyEntity[] = [];
+    for (const slot of slots) {
+      const entity = grid.entityAt(slot)!;
+      if (!entity.alive || entity.owner === player) continue;
+      if (!filter || filter(player, entity)) visible.push(entity);
+    }
+    for (const entity of this.#world.ownedBy(player)) if (grid.has(entity)) visible.push(entity);
+    return visible;
+  }
+
+  /** A peer hears of one frame's spawns in the order in which they were made. */
+  #showAll(view: Viewer, entities: ReadonlyEntity[]): void {
+    if (entities.length > 1) entities.sort(byId);
+    for (const entity of entities) view.show(entity, true);
+  }
+
+  #handOver(slot: number, player: number): void {
+    if (player !== 0 && !this.#handovers.get(player)?.push(slot)) {
+      this.#handovers.set(player, [slot]);
     }
   }
 
@@ -128,16 +153,10 @@ export class DistanceInterest implements Interest {
   #ownPlace(player: number): Point | undefined {
     let ownState: Point | undefined;
     for (const entity of this.#world.ownedBy(player)) {
-      const place = this.#places.get(entity);
+      const place = this.#grid.placeOf(entity);
       if (entity.shape.index === PLAYER_TYPE) ownState = place;
       else if (place) return place;
     }
     return ownState;
-  }
-
-  #leave(key: number, entity: ReadonlyEntity): void {
-    const cell = this.#cells.get(key)!;
-    cell.delete(entity);
-    if (cell.size === 0) this.#cells.delete(key);
   }
 }
