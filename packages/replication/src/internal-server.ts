@@ -15,7 +15,7 @@ export {
   type Failure,
 } from "./format/events.ts";
 export type { StateEncoder, StateFormat } from "./format/state-format.ts";
-export { readUplink, type Uplink } from "./format/uplink.ts";
+export type { Uplink } from "./format/uplink.ts";
 export { v1Encoding } from "./format/v1/encoder.ts";
 export { Audience } from "./send/audience.ts";
 export { DistanceInterest } from "./send/distance-interest.ts";

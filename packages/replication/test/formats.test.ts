@@ -22,7 +22,7 @@ const jsonEncoding = {
       add,
       startFrame() {},
       bitsOf: ({ entities }) => 500 * entities.length,
-      begin: (given, _, tick) => ([writer, state] = [given, { tick, updates: [] }]),
+      begin: (given, _, { mark }) => ([writer, state] = [given, { tick: mark.tick, updates: [] }]),
       addShared: ({ entities, masks }) => entities.map((one, at) => add(one, masks[at])).length,
       end: () => writer.text(JSON.stringify(state)),
     };

@@ -1,8 +1,8 @@
 import { BitReader, BitWriter } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { field } from "../src";
-import { Outbox } from "../src/internal-client.ts";
-import { InputBuffer, readUplink, Schema } from "../src/internal-server.ts";
+import { Outbox, v1Decoding } from "../src/internal-client.ts";
+import { InputBuffer, Schema, v1Encoding } from "../src/internal-server.ts";
 
 const input = (number) => ({ number, viewTick: 0, values: [] });
 const takeAll = (buffer) =>
@@ -27,9 +27,12 @@ test("a packet carries the oldest unacknowledged inputs that fit, of the last tw
   for (let count = 0; count < 12; count++) outbox.addInput({ keys: new Uint8Array(300) }, 0);
   const send = (arrived) => {
     const writer = new BitWriter();
-    outbox.settle(outbox.write(writer, 1080 * 8), arrived);
+    outbox.settle(outbox.write(v1Decoding.create(schema), writer, 1080 * 8), arrived);
     expect(outbox.inputsUnsent).toBe(true);
-    return readUplink(new BitReader(writer.finish()), schema).inputs.map(({ number }) => number);
+    return v1Encoding
+      .create(schema)
+      .readUplink(new BitReader(writer.finish()))
+      .inputs.map(({ number }) => number);
   };
   expect([send(false), send(true), send(true)]).toEqual([
     [3, 4, 5],

@@ -38,11 +38,11 @@ export class NativeSession implements Session {
     seat: SeatParts,
     listener: LaneListener,
   ) {
-    const { wire, clock, options, schema } = settings;
+    const { wire, clock, options } = settings;
     const { tickRate, silenceMs, messagesPerSecond, messageBurst } = settings.welcome;
     const { outbox, downloads, sender, receiver, stats } = seat;
     const tickMs = 1000 / tickRate;
-    const decoder = chosenFormat(wire, welcome.capabilities).create(schema);
+    const decoder = seat.room.decoderOf(chosenFormat(wire, welcome.capabilities));
     const transport = welcome.knows.includes(LANE.extOpcode) ? options.datagrams : undefined;
     this.#settings = settings;
     this.#seat = seat;

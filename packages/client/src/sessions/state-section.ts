@@ -36,11 +36,15 @@ export class StateSection implements Section<Downlink | undefined, OutboxReceipt
     const spaced = Math.max(this.#stateDueAt, nowMs - tickMs / 2) + 0.95 * tickMs;
     this.#stateDueAt = Math.min(spaced, nowMs + tickMs);
     writer.bool(true);
-    return this.#outbox.write(writer, limitBits);
+    return this.#outbox.write(this.#decoder, writer, limitBits);
   }
 
   settle(receipt: OutboxReceipt, arrived: boolean): void {
     this.#outbox.settle(receipt, arrived);
+  }
+
+  canRead(reader: BitReader): boolean {
+    return !reader.bool() || (this.#decoder.canRead?.(reader) ?? true);
   }
 
   read(reader: BitReader): Downlink | undefined {

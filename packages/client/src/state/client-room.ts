@@ -13,6 +13,8 @@ import {
   type ReplicaEntity,
   SEAT_TYPE,
   STATE_TYPE,
+  type StateDecoder,
+  type StateFormat,
 } from "@rask/replication/internal-client";
 import type { ClientNotices } from "../client.ts";
 import type { Settings } from "../net/settings.ts";
@@ -45,6 +47,7 @@ export class ClientRoom {
   readonly #settings: Settings;
   readonly #host: ClientRoomHost;
   readonly #predictions: Map<ReplicaEntity, Prediction> = new Map();
+  #decoding: [StateFormat<StateDecoder>, StateDecoder] | undefined;
   /** The last input that all of this player's entities are known to include. */
   #ownCurrentAt: number = 0;
   #newestTick: number = 0;
@@ -58,6 +61,14 @@ export class ClientRoom {
     this.#host = host;
     this.replica = new Replica(settings.schema);
     this.time = new ServerClock(tickRate, sendRate, tick, settings.clock.now());
+  }
+
+  /** A resumed session builds on what the decoder has read before. */
+  decoderOf(format: StateFormat<StateDecoder>): StateDecoder {
+    if (this.#decoding?.[0] !== format) {
+      this.#decoding = [format, format.create(this.#settings.schema)];
+    }
+    return this.#decoding[1];
   }
 
   /** Game code hears of a packet only after all of it is read and applied. */

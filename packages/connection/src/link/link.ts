@@ -121,8 +121,11 @@ export class Link<Contents extends readonly unknown[]> {
     this.#followLane();
 
     tracker.setTime(nowMs);
+    const canRead =
+      isAcknowledgement || this.#body.canRead(wire.Reader, original ?? payload, headerBytes + 1);
+    if (!canRead && !original) return undefined;
     // The detector refuses an original that came before, so no body is read twice.
-    const isRescued = !!original && tracker.read(original);
+    const isRescued = !!original && canRead && tracker.read(original);
     // To the detector, an acknowledgement is only a header and asks for none itself.
     const packet = isAcknowledgement ? payload.subarray(0, headerBytes) : payload;
     if (!tracker.read(packet) && !isRescued) return undefined;

@@ -63,6 +63,14 @@ export class PacketBody<Contents extends readonly unknown[]> {
     writer.uint(0, this.#sections.length);
   }
 
+  canRead(Reader: typeof BitReader, payload: Uint8Array, offset: number): boolean {
+    try {
+      return this.#sections[0]!.canRead?.(new Reader(payload, offset)) ?? true;
+    } catch (error) {
+      throw blameInput(error);
+    }
+  }
+
   read(reader: BitReader): Contents {
     const sections = this.#sections;
     const contents = new Array<unknown>(sections.length);

@@ -30,6 +30,11 @@ export interface Section<Content = unknown, Receipt = unknown> {
   settle(receipt: Receipt, arrived: boolean): void;
   /** All that was in flight has been settled as lost, and the last packets follow. */
   beforeLast?(): void;
-  /** Must change nothing: the rest of the packet may still prove malformed. */
+  /**
+   * Asked of the first section alone, before the packet's header is read. If the content builds on
+   * something that this end lacks, the packet is left unacknowledged, and so counts as lost.
+   */
+  canRead?(reader: BitReader): boolean;
+  /** Must deliver nothing: the rest of the packet may still prove malformed. */
   read(reader: BitReader): Content;
 }

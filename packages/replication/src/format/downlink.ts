@@ -44,6 +44,16 @@ export interface Piece extends PieceHead {
   decode(bytes: Uint8Array): [tick: number, update: EntityUpdate];
 }
 
+/** Where a packet stands among all the state packets of one seat. */
+export interface PacketMark {
+  /** Counted from 0. */
+  readonly index: number;
+  readonly frame: number;
+  readonly tick: number;
+  /** The number of the last input that was applied, or 0. */
+  readonly applied: number;
+}
+
 export interface InputNews {
   /** The number of the last input that was applied. */
   readonly applied: number;

@@ -1,42 +1,71 @@
 import type { BitReader, BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../definition/schema.ts";
-import type { ReadonlyEntity } from "../world/frame.ts";
-import type { Downlink, InputNews, PieceHead } from "./downlink.ts";
+import type { Frame, ReadonlyEntity } from "../world/frame.ts";
+import type { Downlink, InputNews, PacketMark, PieceHead } from "./downlink.ts";
 import type { SharedUpdates } from "./shared-updates.ts";
+import type { Uplink } from "./uplink.ts";
 
 /**
- * One way to put the server's state on the wire, which the ends of a session agree on by name. Each
- * end has only its own half, so a page carries no encoder.
+ * One way to put state on the wire, which the ends of a session agree on by name. Each end has only
+ * its own half, so a page carries no encoder.
  */
 export interface StateFormat<Half extends StateEncoder | StateDecoder> {
   readonly name: string;
   create(schema: Schema): Half;
 }
 
+/** A packet that is about to be written, and what a peer that reads it has of the earlier ones. */
+export interface PacketHead {
+  readonly mark: PacketMark;
+  /** The newest packet that it may build on. */
+  readonly anchor: PacketMark | undefined;
+  /** How many packets in a row, up to the anchor, it builds on. */
+  readonly run: number;
+  /** The index of the newest packet that was acknowledged, or -1. */
+  readonly ackedIndex: number;
+}
+
 /**
- * Serves all the peers of one world that use its format, so it can encode once what several need.
- * A packet's state is `begin`, any number of `add`, `addPiece` and `addShared`, and `end`.
+ * The server's half. It serves all the peers of one world that use its format, so it can encode once
+ * what several need. A packet's state is `begin`, any number of `add` and `addPiece`, at most one
+ * `addShared`, and `end`.
+ *
+ * A peer has the values of frame `base`, and of an earlier frame `before` unless that is 0.
  */
 export interface StateEncoder {
   /** What was encoded before is out of date. */
-  startFrame(): void;
+  startFrame(frame: Frame): void;
   /** What all of these take to send. */
   bitsOf(updates: SharedUpdates): number;
 
-  begin(writer: BitWriter, limitBits: number, tick: number): void;
+  begin(writer: BitWriter, limitBits: number, head: PacketHead): void;
   /**
-   * Writes the fields of `mask` for a peer that has frame `base`. False if they do not fit; the first
-   * entry always does. If they fit no packet, it returns the bytes to send in pieces.
+   * Writes the fields of `mask`. False if they do not fit; the first entry always does. If they fit no
+   * packet, it returns the bytes to send in pieces.
    */
-  add(entity: ReadonlyEntity, mask: number, base: number): boolean | Uint8Array;
+  add(entity: ReadonlyEntity, mask: number, base: number, before: number): boolean | Uint8Array;
   addPiece(head: PieceHead, bytes: Uint8Array): boolean;
   /** Writes those for this player that fit, starting at `from`. Returns the first that is left. */
-  addShared(updates: SharedUpdates, player: number, from: number): number;
+  addShared(
+    updates: SharedUpdates,
+    player: number,
+    from: number,
+    base: number,
+    before: number,
+  ): number;
   /** `input` is there if the game has inputs. */
   end(input: InputNews | undefined): void;
+
+  readUplink(reader: BitReader): Uplink;
 }
 
+/** The client's half. It may remember what it has read, so it lasts as long as the seat. */
 export interface StateDecoder {
-  /** Throws `BAD_MESSAGE` if the state is malformed. */
+  /** False if the state builds on something that has not come here. It changes nothing. */
+  canRead?(reader: BitReader): boolean;
+  /** Throws `BAD_MESSAGE` if the state is malformed. What it returns must be applied. */
   read(reader: BitReader): Downlink;
+
+  /** Writes the state and the first inputs that fit, and returns how many did. */
+  writeUplink(writer: BitWriter, uplink: Uplink, limitBits: number): number;
 }

@@ -1,7 +1,8 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import type { PlayerState } from "../definition/game.ts";
 import { PLAYER_TYPE, type Schema } from "../definition/schema.ts";
-import { type Input, INPUT_SECONDS, writeUplink } from "../format/uplink.ts";
+import type { StateDecoder } from "../format/state-format.ts";
+import { type Input, INPUT_SECONDS } from "../format/uplink.ts";
 
 /** What one packet carried. */
 export interface OutboxReceipt {
@@ -63,11 +64,11 @@ export class Outbox {
     return input;
   }
 
-  write(writer: BitWriter, limitBits: number): OutboxReceipt {
+  write(format: StateDecoder, writer: BitWriter, limitBits: number): OutboxReceipt {
     const state = this.stateUnsent ? this.#state : undefined;
     const inputs = this.inputs.filter(({ number }) => number > this.#ackedInput);
     const corrections = this.#correctionsAtSet;
-    const count = writeUplink(writer, this.#schema, { state, corrections, inputs }, limitBits);
+    const count = format.writeUplink(writer, { state, corrections, inputs }, limitBits);
     const receipt = { lastInput: inputs[count - 1]?.number ?? 0 };
     if (state) this.#newestWithState = receipt;
     this.#sentInput = receipt.lastInput;

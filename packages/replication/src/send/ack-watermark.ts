@@ -15,6 +15,9 @@ export interface Stamp {
 export class AckWatermark {
   sent: number = 0;
   acked: number = 0;
+  /** What each was until then. Two frames tell how an entity moves. */
+  sentBefore: number = 0;
+  ackedBefore: number = 0;
   /** Nothing has gone wrong since the packet that set `acked` was written. */
   holds: boolean = false;
   /** Counts what has gone wrong. A packet from an earlier epoch may build on something lost. */
@@ -23,7 +26,10 @@ export class AckWatermark {
   #settled: number = 0;
 
   stamp(frame: number, completes: boolean): Stamp {
-    if (completes) this.sent = frame;
+    if (completes && frame !== this.sent) {
+      this.sentBefore = this.sent;
+      this.sent = frame;
+    }
     return { frame, index: this.#written++, epoch: this.#epoch, completes };
   }
 
@@ -32,6 +38,7 @@ export class AckWatermark {
     if (index !== this.#settled++ || !arrived) this.fallBack();
     if (epoch !== this.#epoch) return false;
     if (completes) {
+      if (frame !== this.acked) this.ackedBefore = this.acked;
       this.acked = frame;
       this.holds = true;
     }
@@ -41,6 +48,7 @@ export class AckWatermark {
   fallBack(): void {
     this.#epoch++;
     this.sent = this.acked;
+    this.sentBefore = this.ackedBefore;
     this.holds = false;
   }
 }

@@ -64,7 +64,7 @@ export class Audience implements ViewSource {
     const interestIsNew = this.#interestIsNew;
     this.#interestIsNew = false;
     this.frame = frame;
-    for (const encoder of this.#encoders.values()) encoder.startFrame();
+    for (const encoder of this.#encoders.values()) encoder.startFrame(frame);
 
     const updates = new SharedUpdates(frame.number - 1);
     const offer = interest || interestIsNew ? undefined : updates;

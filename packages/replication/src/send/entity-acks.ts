@@ -23,6 +23,7 @@ export class EntityAcks {
   readonly since: number;
   sent: number = 0;
   acked: number = 0;
+  ackedBefore: number = 0;
   /** The frame that the latest packet with this entity built on. */
   base: number = 0;
   /** The frame since which it waits to be sent, or 0. */

@@ -1,6 +1,6 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import { PLAYER_TYPE } from "../definition/schema.ts";
-import type { InputNews } from "../format/downlink.ts";
+import type { InputNews, PacketMark } from "../format/downlink.ts";
 import type { SharedUpdates } from "../format/shared-updates.ts";
 import type { StateEncoder } from "../format/state-format.ts";
 import type { Frame, ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
@@ -8,6 +8,7 @@ import type { AckWatermark, Stamp } from "./ack-watermark.ts";
 import { EntityAcks, type Viewer } from "./entity-acks.ts";
 import { FrameBarriers } from "./frame-barriers.ts";
 import type { InputBuffer } from "./input-buffer.ts";
+import { PacketChain } from "./packet-chain.ts";
 import type { Sightings } from "./sightings.ts";
 import { type BacklogReceipt, ViewBacklog } from "./view-backlog.ts";
 import { ViewLedger } from "./view-ledger.ts";
@@ -21,6 +22,7 @@ export interface ViewSource {
 
 /** What one packet carried. */
 export interface ViewReceipt extends Stamp {
+  readonly mark: PacketMark;
   /** The frame's shared updates, if it carried any of them. */
   readonly shared: readonly ReadonlyEntity[] | undefined;
   readonly queued: BacklogReceipt | undefined;
@@ -36,9 +38,12 @@ export class PeerView implements Viewer {
   readonly #watermark: AckWatermark;
   readonly #backlog: ViewBacklog;
   readonly #barriers: FrameBarriers;
+  readonly #chain: PacketChain = new PacketChain();
   /** This frame's shared updates, while the view takes them as they are and not by its backlog. */
   #shared: SharedUpdates | undefined = undefined;
   #nextShared: number = 0;
+  /** The last frame in which an entity came into view that was not new to the world. */
+  #revealedIn: number = 0;
   #wasLossy: boolean = false;
   #toldApplied: number = 0;
   #newestReceipt: ViewReceipt | undefined;
@@ -90,6 +95,7 @@ export class PeerView implements Viewer {
       // A new record, so that verdicts on packets from the earlier visit cannot touch this one.
       const fresh = new EntityAcks(this, entity, frame.number, acks?.told ?? false);
       if (acks) this.#ledger.forget(acks);
+      if (entity.wholeSince < frame.number) this.#revealedIn = frame.number;
       this.#acks.set(entity, fresh);
       sightings.add(fresh);
       this.enqueue(fresh);
@@ -154,25 +160,30 @@ export class PeerView implements Viewer {
    * unacknowledged fields ride along, so that the peer never holds a mix of two ticks.
    */
   write(encoder: StateEncoder, writer: BitWriter, limitBits: number, lossy: boolean): ViewReceipt {
-    if ((this.#wasLossy = lossy)) this.#queueShared();
-    const { number: frame, tick } = this.#source.frame;
-    encoder.begin(writer, limitBits, tick);
-    const queued = this.#backlog.write(encoder, lossy, this.#inputs?.applied ?? 0);
+    if ((this.#wasLossy = lossy) || !this.#watermark.holds) this.#queueShared();
+    const head = this.#chain.next(this.#source.frame, this.#inputs?.applied ?? 0, lossy);
+    const { mark } = head;
+    const { frame, applied } = mark;
+    encoder.begin(writer, limitBits, head);
+    const queued = this.#backlog.write(encoder, lossy, applied);
     const shared = this.#shared;
     const isCaughtUp = this.#backlog.isEmpty;
     if (shared) {
-      this.#nextShared = encoder.addShared(shared, this.player, this.#nextShared);
+      const { sent, sentBefore } = this.#watermark;
+      const before = sentBefore >= this.#revealedIn ? sentBefore : 0;
+      this.#nextShared = encoder.addShared(shared, this.player, this.#nextShared, sent, before);
       if (isCaughtUp && this.#nextShared === shared.entities.length) this.#shared = undefined;
     }
     const completes = isCaughtUp && !this.#shared;
     const { index, epoch } = this.#watermark.stamp(frame, completes);
     encoder.end(this.#inputs && this.#tellInputs(this.#inputs, queued?.entities ?? [], lossy));
-    const receipt = { frame, index, epoch, completes, shared: shared?.entities, queued };
+    const receipt = { frame, index, epoch, completes, mark, shared: shared?.entities, queued };
     return (this.#newestReceipt = receipt);
   }
 
   settle(receipt: ViewReceipt, arrived: boolean): void {
-    const { frame, shared, queued } = receipt;
+    const { frame, mark, shared, queued } = receipt;
+    this.#chain.settle(mark, arrived);
     if (!arrived && receipt === this.#newestReceipt && this.#inputs?.applied) {
       this.#toldApplied = -1;
     }

@@ -145,7 +145,8 @@ export class ViewBacklog {
   ): boolean {
     const base = this.#ledger.baseOf(acks, lossy);
     const mask = this.#ledger.maskFor(acks, base);
-    const added = mask !== 0 && encoder.add(acks.entity, mask, base);
+    const before = this.#ledger.beforeOf(acks, lossy, base);
+    const added = mask !== 0 && encoder.add(acks.entity, mask, base, before);
     if (mask === 0 || added === true) this.#queue.shift();
     if (!added) return mask === 0;
 

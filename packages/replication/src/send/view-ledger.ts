@@ -21,6 +21,16 @@ export class ViewLedger {
     return Math.max(acked ? acks.acked : acks.sent, all >= acks.since ? all : 0);
   }
 
+  /** A frame of the entity before `base` that the peer has too, or 0. */
+  beforeOf(acks: EntityAcks, acked: boolean, base: number): number {
+    const { watermark } = this;
+    let before = acked ? acks.ackedBefore : acks.base;
+    if (base === (acked ? watermark.acked : watermark.sent)) {
+      before = acked ? watermark.ackedBefore : watermark.sentBefore;
+    }
+    return before >= acks.since && before < base ? before : 0;
+  }
+
   allowedOf({ owner, group, shape }: ReadonlyEntity): number {
     if (owner === this.player) return (1 << shape.flagCount) - 1;
     return shape.publicMask | (group !== undefined && this.groups.has(group) ? shape.groupMask : 0);
@@ -49,6 +59,7 @@ export class ViewLedger {
   settle(acks: EntityAcks, frame: number, base: number, arrived: boolean): void {
     const acked = this.baseOf(acks, true);
     if (arrived && base <= acked) {
+      if (frame > acked) acks.ackedBefore = acked;
       acks.acked = Math.max(acked, frame);
     } else if (acked < frame && (acks.sent === frame || acks.base > acked)) {
       // No later packet makes up for this one, or for the lost one that it built on.

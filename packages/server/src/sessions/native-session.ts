@@ -65,7 +65,7 @@ export class NativeSession implements Session, Reader {
 
   constructor(parts: NativeParts, connection: Connection, seat: Seat, hello: Hello) {
     const { settings, clock, wire, createDetector } = parts;
-    const { limits, schema } = settings;
+    const { limits } = settings;
     const { view, stats } = seat;
     const [format, capabilities] = chooseFormat(wire, hello.capabilities);
     this.#parts = parts;
@@ -96,7 +96,7 @@ export class NativeSession implements Session, Reader {
         maxSendBytesPerSecond: limits.maxSendBytesPerSecond,
       },
       [
-        new StateSection(view, seat.room.audience.encoderOf(format), schema),
+        new StateSection(view, seat.room.audience.encoderOf(format)),
         new EventSection(
           seat.sender,
           ({ refs, frame }, lossy) =>

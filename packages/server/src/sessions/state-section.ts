@@ -1,24 +1,20 @@
 import type { Section, Sending } from "@rask/connection/internal-server";
 import type { BitReader, BitWriter } from "@rask/protocol-codec";
-import {
-  type PeerView,
-  readUplink,
-  type Schema,
-  type StateEncoder,
-  type Uplink,
-  type ViewReceipt,
+import type {
+  PeerView,
+  StateEncoder,
+  Uplink,
+  ViewReceipt,
 } from "@rask/replication/internal-server";
 
 /** The state in one link's packets: a player's view goes out, and its state and inputs come in. */
 export class StateSection implements Section<Uplink | undefined, ViewReceipt> {
   readonly #view: PeerView;
   readonly #encoder: StateEncoder;
-  readonly #schema: Schema;
 
-  constructor(view: PeerView, encoder: StateEncoder, schema: Schema) {
+  constructor(view: PeerView, encoder: StateEncoder) {
     this.#view = view;
     this.#encoder = encoder;
-    this.#schema = schema;
   }
 
   plan(budgetBytes: number): void {
@@ -39,6 +35,6 @@ export class StateSection implements Section<Uplink | undefined, ViewReceipt> {
   }
 
   read(reader: BitReader): Uplink | undefined {
-    return reader.bool() ? readUplink(reader, this.#schema) : undefined;
+    return reader.bool() ? this.#encoder.readUplink(reader) : undefined;
   }
 }

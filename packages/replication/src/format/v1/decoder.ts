@@ -1,15 +1,20 @@
 // Reads the first state format. docs/protocol.md describes it under "The server's state".
 import { BitReader } from "@rask/protocol-codec";
+import type { FieldCodec } from "../../definition/field-codec.ts";
 import { malformed } from "../../definition/game-error.ts";
 import type { Schema } from "../../definition/schema.ts";
 import type { Shape } from "../../definition/shape.ts";
 import type { Downlink, EntityUpdate, Piece } from "../downlink.ts";
 import type { StateDecoder, StateFormat } from "../state-format.ts";
 import { readNested } from "./nested-reading.ts";
+import { writeUplink } from "./uplink.ts";
 
 export const v1Decoding: StateFormat<StateDecoder> = {
   name: "v1",
-  create: (schema) => ({ read: (reader) => readDownlink(reader, schema) }),
+  create: (schema) => ({
+    read: (reader) => readDownlink(reader, schema),
+    writeUplink: (writer, uplink, limitBits) => writeUplink(writer, schema, uplink, limitBits),
+  }),
 };
 
 function readDownlink(reader: BitReader, schema: Schema): Downlink {
@@ -27,7 +32,7 @@ function readDownlink(reader: BitReader, schema: Schema): Downlink {
   return { tick, updates, input };
 }
 
-function readEntry(reader: BitReader, schema: Schema, id: number): EntityUpdate | Piece {
+export function readEntry(reader: BitReader, schema: Schema, id: number): EntityUpdate | Piece {
   const shape = schema.types[reader.uint(schema.typeBits)];
   if (!shape || id < 0) malformed("entity");
   const whole = reader.bool();
@@ -41,10 +46,13 @@ function readEntry(reader: BitReader, schema: Schema, id: number): EntityUpdate 
   const values = new Array<unknown>(fields.length);
   for (let at = 0; at < fields.length; at++) {
     const { codec, flag } = fields[at]!;
-    if (!(mask & (1 << flag))) values[at] = undefined;
-    else values[at] = codec.nesting ? readNested(reader, codec) : codec.read(reader);
+    values[at] = mask & (1 << flag) ? readField(reader, codec) : undefined;
   }
   return { id, shape, whole, owner, values };
+}
+
+export function readField(reader: BitReader, codec: FieldCodec): unknown {
+  return codec.nesting ? readNested(reader, codec) : codec.read(reader);
 }
 
 function readPiece(reader: BitReader, schema: Schema, shape: Shape, id: number): Piece {

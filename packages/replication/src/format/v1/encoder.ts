@@ -1,16 +1,15 @@
-import type { BitWriter } from "@rask/protocol-codec";
+import type { BitReader, BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
-import { PACKET_FIELD_BYTES } from "../../definition/shape.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
 import type { InputNews, PieceHead } from "../downlink.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
-import type { StateEncoder, StateFormat } from "../state-format.ts";
+import type { PacketHead, StateEncoder, StateFormat } from "../state-format.ts";
+import type { Uplink } from "../uplink.ts";
 import { EncodedEntities } from "./encoded-entities.ts";
 import { EncodedUpdates } from "./encoded-updates.ts";
-import { FRAMING_BITS, writeId, writeInputNews, writePiece } from "./writing.ts";
+import { readUplink } from "./uplink.ts";
+import { FRAMING_BITS, MAX_ENTRY_BITS, writeId, writeInputNews, writePiece } from "./writing.ts";
 
-/** The largest entity that a packet has room for, with the longest header. */
-const MAX_ENTRY_BITS = 8 * PACKET_FIELD_BYTES + 128;
 const PIECE_HEADER_BITS = 192;
 
 export const v1Encoding: StateFormat<StateEncoder> = {
@@ -43,7 +42,7 @@ class Encoder implements StateEncoder {
     return this.#updates.of(updates).bitLength;
   }
 
-  begin(writer: BitWriter, limitBits: number, tick: number): void {
+  begin(writer: BitWriter, limitBits: number, { mark: { tick } }: PacketHead): void {
     this.#writer = writer;
     this.#limitBits = limitBits;
     this.#tick = tick;
@@ -83,6 +82,10 @@ class Encoder implements StateEncoder {
   end(input: InputNews | undefined): void {
     this.#writer.bool(false);
     if (input) writeInputNews(this.#writer, input);
+  }
+
+  readUplink(reader: BitReader): Uplink {
+    return readUplink(reader, this.#schema);
   }
 
   #startEntry(id: number, bits: number): boolean {

@@ -103,7 +103,7 @@ function readMap(
 }
 
 /** Freezes a value that was just read. Where a part equals that of `old`, it keeps the old one. */
-function sharing({ nesting }: FieldCodec, old: unknown, value: unknown): unknown {
+export function sharing({ nesting }: FieldCodec, old: unknown, value: unknown): unknown {
   if (!nesting || value === null) return sameValue(old, value) ? old : value;
   if (nesting.kind === "optional") return sharing(nesting.item, old, value);
   const parts = value as Fields;

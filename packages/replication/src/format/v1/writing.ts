@@ -2,10 +2,13 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import { clamp } from "../../definition/field-codec.ts";
 import type { Schema } from "../../definition/schema.ts";
+import { PACKET_FIELD_BYTES } from "../../definition/shape.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
 import { GONE, type InputNews, type PieceHead, WHOLE } from "../downlink.ts";
 import { writeNested } from "./nested-writing.ts";
 
+/** The largest entity that a packet has room for, with the longest header. */
+export const MAX_ENTRY_BITS = 8 * PACKET_FIELD_BYTES + 128;
 /** The most that an entity's id and the end of the state can take. */
 export const FRAMING_BITS = 2 + 64 + 1 + 64 + 7;
 
@@ -24,7 +27,7 @@ export function writeEntity(
   mask: number,
   base: number,
 ): void {
-  const { shape, owner, values } = entity;
+  const { shape, owner } = entity;
   writer.uint(shape.index, schema.typeBits);
   writer.bool((mask & WHOLE) !== 0);
   if (mask & WHOLE) {
@@ -33,12 +36,20 @@ export function writeEntity(
     writer.varUint(owner ?? 0);
   }
   writer.uint(mask & ~WHOLE, shape.flagCount);
-  for (let at = 0; at < values.length; at++) {
-    const { codec, flag } = shape.fields[at]!;
-    if (!(mask & (1 << flag))) continue;
-    if (codec.nesting) writeNested(writer, codec, values[at], entity.nested(at), base);
-    else codec.write(writer, values[at]);
+  for (let at = 0; at < shape.fields.length; at++) {
+    if (mask & (1 << shape.fields[at]!.flag)) writeField(writer, entity, at, base);
   }
+}
+
+export function writeField(
+  writer: BitWriter,
+  entity: ReadonlyEntity,
+  at: number,
+  base: number,
+): void {
+  const { codec } = entity.shape.fields[at]!;
+  if (codec.nesting) writeNested(writer, codec, entity.values[at], entity.nested(at), base);
+  else codec.write(writer, entity.values[at]);
 }
 
 /** A piece stands where an entity with an empty mask would. */
