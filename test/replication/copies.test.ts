@@ -6,7 +6,8 @@ import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
 
 const game = defineGame({
-  entities: { coin: { x: field.float32() } },
+  // A float64 is sent whole, so the number of coins decides the size of a packet.
+  entities: { coin: { x: field.float64() } },
   events: { wave: { n: field.uint(16) }, blob: { bytes: field.bytes({ maxBytes: 4000 }) } },
   unreliable: ["wave"],
 });
@@ -135,7 +136,7 @@ test.for([
   ["large packets", { coins: 100 }, 0],
   [
     "a budget that state nearly fills",
-    { coins: 40, server: { limits: { maxSendBytesPerSecond: 6500 } } },
+    { coins: 22, server: { limits: { maxSendBytesPerSecond: 6500 } } },
     15,
   ],
 ])("the server holds copies back with %s", async ([, options, most]) => {
@@ -149,8 +150,8 @@ test.for([9000, 12_500])(
   "copies give way on a path of %i bytes a second, which has no room for them",
   async (bytesPerSecond) => {
     const trouble = { loss: 0.05, bytesPerSecond };
-    const copied = await playing(trouble, { coins: 40 });
-    const single = await playing(trouble, { coins: 40, client: { codec: withoutCopies } });
+    const copied = await playing(trouble, { coins: 22 });
+    const single = await playing(trouble, { coins: 22, client: { codec: withoutCopies } });
     expect(copied.ages(120_000).down).toBeLessThan(single.ages(120_000).down + TICK_MS);
     expect(copied.player.stats.copies).toBeGreaterThan(0);
     expect(copied.player.stats.copies).toBeLessThan(150);

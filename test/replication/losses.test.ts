@@ -5,6 +5,8 @@ import { virtualGame } from "../support/virtual-game.ts";
 const game = defineGame({
   entities: {
     coin: { x: field.float32(), y: field.float32() },
+    // A float64 is sent whole, however evenly it changes.
+    load: { x: field.float64() },
     sign: { text: field.string({ maxBytes: 500 }) },
   },
   events: {
@@ -110,9 +112,9 @@ test("with more changes than the budget holds, nothing starves and priority coun
   const { client, room, player, notices, run } = await joined({
     limits: { maxSendBytesPerSecond: 16_384 },
   });
-  const coins = Array.from({ length: 1000 }, () => room.spawn("coin"));
-  room.setPriority(coins[999], 4);
-  room.on("tick", () => coins.forEach((coin) => (coin.x = coin.y = room.tick)));
+  const loads = Array.from({ length: 1000 }, () => room.spawn("load"));
+  room.setPriority(loads[999], 4);
+  room.on("tick", () => loads.forEach((load) => (load.x = room.tick)));
   let blobs = 0;
   client.onEvent("blob", () => blobs++);
   room.broadcast("blob", { bytes: new Uint8Array(10_000) });
@@ -121,8 +123,8 @@ test("with more changes than the budget holds, nothing starves and priority coun
 
   const counts = new Map();
   for (const [, id] of notices) counts.set(id, (counts.get(id) ?? 0) + 1);
-  expect(Math.min(...coins.map(({ id }) => counts.get(id) ?? 0))).toBeGreaterThanOrEqual(10);
-  expect(counts.get(coins[999].id)).toBeGreaterThan(3 * counts.get(coins[500].id));
+  expect(Math.min(...loads.map(({ id }) => counts.get(id) ?? 0))).toBeGreaterThanOrEqual(10);
+  expect(counts.get(loads[999].id)).toBeGreaterThan(3 * counts.get(loads[500].id));
   expect(player.stats.bytesSent - before).toBeLessThan(16_384 * 10.5);
   expect(blobs).toBe(1);
 });
@@ -148,8 +150,8 @@ test.for([
   ["heavy loss", { loss: 0.3 }],
 ])("the budget shrinks on %s and grows back", async ([, trouble]) => {
   const { network, room, player, run } = await joined();
-  const coins = Array.from({ length: 400 }, () => room.spawn("coin"));
-  room.on("tick", () => coins.forEach((coin) => (coin.x = coin.y = room.tick)));
+  const loads = Array.from({ length: 400 }, () => room.spawn("load"));
+  room.on("tick", () => loads.forEach((load) => (load.x = room.tick)));
   run(2000);
   const full = player.stats.budgetBytesPerSecond;
 

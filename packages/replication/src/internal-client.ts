@@ -14,6 +14,7 @@ export {
 } from "./format/events.ts";
 export type { StateDecoder, StateFormat } from "./format/state-format.ts";
 export { v1Decoding } from "./format/v1/decoder.ts";
+export { v2Decoding } from "./format/v2/decoder.ts";
 export { Outbox, type OutboxReceipt } from "./receive/outbox.ts";
 export { Prediction } from "./receive/prediction.ts";
 export { type Change, Replica, type ReplicaEntity } from "./receive/replica.ts";

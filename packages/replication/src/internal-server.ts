@@ -17,6 +17,7 @@ export {
 export type { StateEncoder, StateFormat } from "./format/state-format.ts";
 export type { Uplink } from "./format/uplink.ts";
 export { v1Encoding } from "./format/v1/encoder.ts";
+export { v2Encoding } from "./format/v2/encoder.ts";
 export { Audience } from "./send/audience.ts";
 export { DistanceInterest } from "./send/distance-interest.ts";
 export { InputBuffer } from "./send/input-buffer.ts";

@@ -5,9 +5,14 @@ import {
   STATE_FORMATS,
   type Wire,
 } from "@rask/connection/internal-client";
-import { type StateDecoder, type StateFormat, v1Decoding } from "@rask/replication/internal-client";
+import {
+  type StateDecoder,
+  type StateFormat,
+  v1Decoding,
+  v2Decoding,
+} from "@rask/replication/internal-client";
 
-const FORMATS: readonly StateFormat<StateDecoder>[] = [v1Decoding];
+const FORMATS: readonly StateFormat<StateDecoder>[] = [v2Decoding, v1Decoding];
 
 /** The capability of a HELLO that offers this client's formats, if it has more than the first. */
 export function offerFormats(wire: Wire): Capabilities {

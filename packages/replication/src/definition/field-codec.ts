@@ -10,7 +10,16 @@ export interface FieldCodec<Value = unknown> {
   read(reader: BitReader): Value;
   /** The way from one value to another. Only fields that move smoothly have it. */
   difference?(from: Value, to: Value): number;
+  /** Only numbers have one. */
+  readonly scale?: Scale;
   readonly nesting?: Nesting;
+}
+
+/** A field's values in order, numbered from 0. */
+export interface Scale {
+  readonly count: number;
+  stepOf(value: unknown): number;
+  valueAt(step: number): unknown;
 }
 
 export interface StructNesting {

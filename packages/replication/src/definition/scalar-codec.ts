@@ -1,5 +1,5 @@
 import { BitWriter } from "@rask/protocol-codec";
-import { bitsFor, clamp, type FieldCodec, type Warn } from "./field-codec.ts";
+import { bitsFor, clamp, type FieldCodec, type Scale, type Warn } from "./field-codec.ts";
 import type { FieldSpec } from "./field.ts";
 import { badValue, malformed } from "./game-error.ts";
 import { frozenJson } from "./json.ts";
@@ -13,7 +13,24 @@ const FAR_BEYOND = 100;
 /** Timestamps lie above this, in seconds too. A float32 keeps them only to the minute. */
 const TIMESTAMP = 1e9;
 // It holds nothing between calls.
-const float64 = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
+const floats = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
+
+/** The bits of a float rise with its size, so the negative ones are turned round. */
+function float32Scale(path: string): Scale {
+  return {
+    count: 2 ** 32,
+    stepOf: (value) => {
+      floats.setFloat32(0, value as number);
+      const bits = floats.getInt32(0);
+      return bits < 0 ? ~bits : bits + 2 ** 31;
+    },
+    valueAt: (step) => {
+      floats.setInt32(0, step < 2 ** 31 ? ~step : step - 2 ** 31);
+      const value = floats.getFloat32(0);
+      return Number.isFinite(value) ? value : malformed(path);
+    },
+  };
+}
 
 /** The codec of a field that has no parts. */
 export function scalarCodec(path: string, spec: ScalarSpec, warn?: Warn): FieldCodec {
@@ -46,6 +63,7 @@ export function scalarCodec(path: string, spec: ScalarSpec, warn?: Warn): FieldC
   ): FieldCodec<Value> => {
     const bits = bitsFor(max);
     return {
+      scale: typeof initial === "number" ? { count: max + 1, stepOf: indexOf, valueAt } : undefined,
       initial: valueAt(indexOf(initial)),
       maxBits: bits,
       store: (value) => valueAt(indexOf(value)),
@@ -147,6 +165,7 @@ export function scalarCodec(path: string, spec: ScalarSpec, warn?: Warn): FieldC
       return {
         initial: 0,
         maxBits: 32,
+        scale: float32Scale(path),
         store: (given) => {
           const value = number(given);
           // Adding 0 turns -0 into 0, so that equal values have equal bits.
@@ -167,14 +186,14 @@ export function scalarCodec(path: string, spec: ScalarSpec, warn?: Warn): FieldC
         maxBits: 64,
         store: (value) => clamp(number(value), -Number.MAX_VALUE, Number.MAX_VALUE) + 0,
         write: (writer, value: number) => {
-          float64.setFloat64(0, value);
-          writer.uint(float64.getUint32(4), 32);
-          writer.uint(float64.getUint32(0), 32);
+          floats.setFloat64(0, value);
+          writer.uint(floats.getUint32(4), 32);
+          writer.uint(floats.getUint32(0), 32);
         },
         read: (reader) => {
-          float64.setUint32(4, reader.uint(32));
-          float64.setUint32(0, reader.uint(32));
-          const value = float64.getFloat64(0);
+          floats.setUint32(4, reader.uint(32));
+          floats.setUint32(0, reader.uint(32));
+          const value = floats.getFloat64(0);
           return Number.isFinite(value) ? value : malformed(path);
         },
         difference: straight,

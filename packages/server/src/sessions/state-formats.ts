@@ -4,12 +4,17 @@ import {
   STATE_FORMATS,
   type Wire,
 } from "@rask/connection/internal-server";
-import { type StateEncoder, type StateFormat, v1Encoding } from "@rask/replication/internal-server";
+import {
+  type StateEncoder,
+  type StateFormat,
+  v1Encoding,
+  v2Encoding,
+} from "@rask/replication/internal-server";
 
 type Format = StateFormat<StateEncoder>;
 
 /** The best comes first. */
-const FORMATS: readonly Format[] = [v1Encoding];
+const FORMATS: readonly Format[] = [v2Encoding, v1Encoding];
 
 /** The format for a client whose HELLO has these capabilities, and those that tell it so. */
 export function chooseFormat(wire: Wire, offered: Capabilities): [Format, Capabilities] {

@@ -58,11 +58,19 @@ export function readField(reader: BitReader, codec: FieldCodec): unknown {
 function readPiece(reader: BitReader, schema: Schema, shape: Shape, id: number): Piece {
   const [transfer, index, count] = [reader.varUint(), reader.varUint(), reader.varUint()];
   const applied = schema.input ? reader.varUint() : 0;
-  const decode = (bytes: Uint8Array): [number, EntityUpdate] => {
-    const whole = new BitReader(bytes);
-    const [tick, update] = [whole.varUint(), readEntry(whole, schema, id)];
-    return "bytes" in update || update.shape !== shape ? malformed("piece") : [tick, update];
-  };
+  const decode = (bytes: Uint8Array): [number, EntityUpdate] =>
+    readVersion(new BitReader(bytes), schema, shape, id);
   if (index >= count) malformed("piece");
   return { id, shape, transfer, index, count, applied, bytes: reader.bytes(), decode };
+}
+
+/** Reads what an entity's pieces add up to. */
+export function readVersion(
+  reader: BitReader,
+  schema: Schema,
+  shape: Shape,
+  id: number,
+): [number, EntityUpdate] {
+  const [tick, update] = [reader.varUint(), readEntry(reader, schema, id)];
+  return "bytes" in update || update.shape !== shape ? malformed("piece") : [tick, update];
 }

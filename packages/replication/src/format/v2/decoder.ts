@@ -1,0 +1,105 @@
+// Reads the second state format. docs/protocol.md describes it under "The second format".
+import { BitReader, type BitWriter } from "@rask/protocol-codec";
+import { malformed } from "../../definition/game-error.ts";
+import type { Schema } from "../../definition/schema.ts";
+import type { Downlink, EntityUpdate, Piece } from "../downlink.ts";
+import type { StateDecoder, StateFormat } from "../state-format.ts";
+import type { Uplink } from "../uplink.ts";
+import { readEntry, readVersion } from "../v1/decoder.ts";
+import { COUNT_ORDER, MAX_ORDER, readCode } from "./codes.ts";
+import { HeldMarks, type ReadHead, readInputNews } from "./head.ts";
+import { HeldEntities } from "./held-entities.ts";
+import { writeUplink } from "./uplink.ts";
+import { MAX_AGE } from "./versions.ts";
+
+export const v2Decoding: StateFormat<StateDecoder> = {
+  name: "v2",
+  create: (schema) => new Decoder(schema),
+};
+
+/** A line of a packet's table. With an `age` of 0 the group's entries are plain. */
+type Line = readonly [age: number, span: number, count: number, order: number];
+
+const FRAMES = 2 * MAX_AGE;
+
+class Decoder implements StateDecoder {
+  readonly #schema: Schema;
+  readonly #marks: HeldMarks = new HeldMarks();
+  readonly #entities: HeldEntities;
+  /** The recent frames of which anything has come, each at its remainder. */
+  readonly #frames: number[] = new Array<number>(FRAMES).fill(0);
+
+  constructor(schema: Schema) {
+    this.#schema = schema;
+    this.#entities = new HeldEntities(schema);
+  }
+
+  canRead(reader: BitReader): boolean {
+    const head = this.#marks.readHead(reader);
+    return !!head && !!this.#readTable(reader, head);
+  }
+
+  read(reader: BitReader): Downlink {
+    const head = this.#marks.readHead(reader) ?? malformed("baseline");
+    const { frame, tick } = head;
+    const updates: (EntityUpdate | Piece)[] = [];
+    for (const [age, span, count, order] of this.#readTable(reader, head) ??
+      malformed("baseline")) {
+      for (let at = 0, id = 0; at < count; at++) {
+        id += at === 0 ? readCode(reader, COUNT_ORDER) : readCode(reader, order) + (age && 1);
+        updates.push(
+          age
+            ? this.#entities.readPredicted(reader, id, frame, age, span)
+            : this.#readPlain(reader, id, frame),
+        );
+      }
+    }
+    const input = this.#schema.input && readInputNews(reader, head);
+    this.#marks.add(head, input?.applied ?? 0);
+    this.#noteFrame(frame);
+    return { tick, updates, input };
+  }
+
+  writeUplink(writer: BitWriter, uplink: Uplink, limitBits: number): number {
+    return writeUplink(writer, this.#schema, uplink, limitBits);
+  }
+
+  /** Undefined if it names a frame that is not here. */
+  #readTable(reader: BitReader, { frame }: ReadHead): Line[] | undefined {
+    const lines: Line[] = [];
+    while (reader.bool()) {
+      const age = readCode(reader, 1);
+      const span = age && readCode(reader, 1);
+      const [count, order] = [readCode(reader, COUNT_ORDER) + 1, readCode(reader, 0)];
+      if (age + span > MAX_AGE || order > MAX_ORDER) malformed("group");
+      if (age && !(this.#has(frame - age) && this.#has(frame - age - span))) return undefined;
+      lines.push([age, span, count, order]);
+    }
+    return lines;
+  }
+
+  #readPlain(reader: BitReader, id: number, frame: number): EntityUpdate | Piece {
+    const entry = readEntry(reader, this.#schema, id);
+    if (!("bytes" in entry)) {
+      this.#entities.add(entry, frame);
+      return entry;
+    }
+    const decode = (bytes: Uint8Array): [number, EntityUpdate] => {
+      const whole = new BitReader(bytes);
+      const itsFrame = whole.varUint();
+      const version = readVersion(whole, this.#schema, entry.shape, id);
+      this.#entities.add(version[1], itsFrame);
+      this.#noteFrame(itsFrame);
+      return version;
+    };
+    return { ...entry, decode };
+  }
+
+  #has(frame: number): boolean {
+    return this.#frames[frame % FRAMES] === frame;
+  }
+
+  #noteFrame(frame: number): void {
+    if (frame > this.#frames[frame % FRAMES]!) this.#frames[frame % FRAMES] = frame;
+  }
+}
