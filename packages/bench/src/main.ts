@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { bundle } from "./benchmarks/bundle.ts";
 import { bytesOfKeyboards, bytesOfNoise, bytesOfTrace } from "./benchmarks/bytes.ts";
 import { codec } from "./benchmarks/codec.ts";
+import { crowd } from "./benchmarks/crowd.ts";
 import { download, downloadMemory } from "./benchmarks/download.ts";
 import { folder } from "./benchmarks/folder.ts";
 import { lane } from "./benchmarks/lane.ts";
@@ -12,6 +13,7 @@ import { lossDetector } from "./benchmarks/loss-detector.ts";
 import { nested } from "./benchmarks/nested.ts";
 import { reading } from "./benchmarks/reading.ts";
 import { scaling } from "./benchmarks/scaling.ts";
+import { budget, interest } from "./benchmarks/sending.ts";
 import { server } from "./benchmarks/server.ts";
 import { idle, tick, world } from "./benchmarks/world.ts";
 import { describeMachine, watchMachine } from "./harness/machine.ts";
@@ -26,6 +28,9 @@ const BENCHMARKS: Record<string, Benchmark> = {
   "server-8": server(8),
   "server-32": server(32),
   world,
+  crowd,
+  interest,
+  budget,
   tick,
   idle,
   scaling,

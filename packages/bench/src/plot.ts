@@ -9,7 +9,12 @@ import { agePlot } from "./plots/age-plot.ts";
 import { peerPlot } from "./plots/peer-plot.ts";
 
 const IMAGES = new URL("../../docs/images/", BENCH_HOME);
-const WORKLOADS = { "server-8": "Rooms of 8", "server-32": "Rooms of 32", world: "1,000 entities" };
+const WORKLOADS = {
+  "server-8": "Rooms of 8",
+  "server-32": "Rooms of 32",
+  world: "1,000 entities",
+  crowd: "A crowd",
+};
 
 const results = readResults();
 

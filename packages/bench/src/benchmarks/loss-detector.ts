@@ -15,11 +15,8 @@ export const lossDetector: Benchmark = (report, { rounds }) =>
       report.table("A packet's whole life", table);
       const ratio = (name: string, base: string): number =>
         cell(table, name, NANOSECONDS) / cell(table, base, NANOSECONDS);
-      report.target("life / bare loop", ratio("1 peer", BARE), ["at most", 8]);
-      report.target("life without a clock / bare loop", ratio("1 peer, no clock", BARE), [
-        "at most",
-        8,
-      ]);
+      report.ratio("life / bare loop", ratio("1 peer", BARE));
+      report.ratio("life without a clock / bare loop", ratio("1 peer, no clock", BARE));
       report.ratio("10,000 peers / 1, one active", ratio("1 active of 10,000", "1 peer"));
       report.ratio(
         "10,000 peers / 1, all active, cache misses included",

@@ -16,20 +16,17 @@ export function server(roomSize: number): Benchmark {
     report.table(`256 clients in rooms of ${roomSize}, for each client and tick`, table);
 
     for (const { rask, colyseus, floor } of heats) {
-      const doubt = doubtAbout(runs.get(rask), runs.get(colyseus), runs.get(floor));
-      const above = (name: string): number => cell(table, name, CPU) - cell(table, floor.name, CPU);
+      const doubt = doubtAbout(runs.get(rask), runs.get(colyseus));
       const ratio = (column: string): number =>
         cell(table, rask.name, column) / cell(table, colyseus.name, column);
       const versus = `Rask / ${colyseus.name}`;
-      report.target(
-        `CPU above bare ws, ${versus}`,
-        above(rask.name) / above(colyseus.name),
-        ["at most", 0.5],
-        above(colyseus.name) <= 0 ? "noise put Colyseus below the floor" : doubt,
-      );
+      report.target(`CPU, ${versus}`, ratio(CPU), ["at most", 0.85], doubt);
       report.target(`bytes, ${versus}`, bytesRatio(table, rask, colyseus), ["at most", 0.8], doubt);
       report.target(`memory, ${versus}`, ratio(MEMORY), ["below", 1], doubt);
-      report.ratio(`CPU, ${versus}`, ratio(CPU));
+      report.ratio(
+        `CPU, ${floor.name} / ${colyseus.name}`,
+        cell(table, floor.name, CPU) / cell(table, colyseus.name, CPU),
+      );
     }
     report.ratio(
       "CPU, Rask / Socket.IO",

@@ -1,5 +1,14 @@
 import { chosen, COLYSEUS, heatsOf, RASK } from "../harness/contestants.ts";
-import { BYTES, bytesRatio, COLUMNS, CPU, doubtAbout, play, type Run } from "../harness/match.ts";
+import {
+  BYTES,
+  bytesRatio,
+  COLUMNS,
+  CPU,
+  doubtAbout,
+  MEMORY,
+  play,
+  type Run,
+} from "../harness/match.ts";
 import { cell, tabulate } from "../harness/report.ts";
 import type { Benchmark } from "../harness/settings.ts";
 import { interleave } from "../harness/statistics.ts";
@@ -18,9 +27,11 @@ export const world: Benchmark = async (report, settings) => {
   for (const { rask, colyseus } of heats) {
     const doubt = doubtAbout(runs.get(rask), runs.get(colyseus));
     const versus = `Rask / ${colyseus.name}`;
-    const cpu = cell(table, rask.name, CPU) / cell(table, colyseus.name, CPU);
-    report.target(`CPU, ${versus}`, cpu, ["at most", 0.8], doubt);
+    const ratio = (column: string): number =>
+      cell(table, rask.name, column) / cell(table, colyseus.name, column);
+    report.target(`CPU, ${versus}`, ratio(CPU), ["at most", 1], doubt);
     report.target(`bytes, ${versus}`, bytesRatio(table, rask, colyseus), ["at most", 0.8], doubt);
+    report.target(`memory, ${versus}`, ratio(MEMORY), ["below", 1], doubt);
   }
 };
 

@@ -33,8 +33,9 @@ export class Match {
 
   constructor(contestant: Contestant, load: Load, hosts: Hosts = { serverAddress: "127.0.0.1" }) {
     const { library, launch, datagrams = false } = contestant;
-    this.server = new Worker(`${library}-server`, { ...launch, prefix: hosts.serverPrefix });
-    this.clients = new Worker(`${library}-clients`, { ...launch, prefix: hosts.clientPrefix });
+    const scripts = load.game ? `${library}-${load.game}` : library;
+    this.server = new Worker(`${scripts}-server`, { ...launch, prefix: hosts.serverPrefix });
+    this.clients = new Worker(`${scripts}-clients`, { ...launch, prefix: hosts.clientPrefix });
     this.#setup = { ...load, datagrams, host: hosts.serverAddress, originMs: monotonicMs() };
   }
 
@@ -87,13 +88,7 @@ export async function play(contestant: Contestant, load: Load, settings: Setting
 /** A world counts its steps. Relayed players have only the clock. */
 function clientTicks({ load, server }: Run): number {
   const rooms = load.clients / load.roomSize;
-  return load.clients * (load.changing ? server.steps / rooms : server.seconds * TICK_RATE);
-}
-
-function seenShare({ load, clients }: Run): number {
-  const updates = load.moving ? load.roomSize - 1 : load.changing!;
-  const seen = load.moving ? clients.statesSeen : clients.changesSeen;
-  return seen / (load.clients * updates * clients.seconds * TICK_RATE);
+  return load.clients * (server.steps > 0 ? server.steps / rooms : server.seconds * TICK_RATE);
 }
 
 export const CPU = "CPU µs";
@@ -106,7 +101,7 @@ export const COLUMNS = {
   [CPU]: (run) => run.server.cpuUs / clientTicks(run),
   [BYTES]: (run) => run.server.bytesSent / clientTicks(run),
   [MEMORY]: (run) => run.server.rssBytes / 2 ** 20,
-  [SEEN]: (run) => 100 * seenShare(run),
+  [SEEN]: (run) => 100 * run.clients.seenShare,
   "generator busy %": (run) => 100 * run.clients.busy,
 } satisfies Record<string, (run: Run) => number>;
 
@@ -122,6 +117,7 @@ export function doubtAbout(...subjects: (readonly Run[] | undefined)[]): string 
   const mostly = (test: (run: Run) => boolean): boolean =>
     subjects.some((runs = []) => runs.filter(test).length > runs.length / 2);
   if (mostly((run) => run.clients.busy > MAX_BUSY)) return "the load generator was saturated";
-  if (mostly((run) => seenShare(run) < MIN_SEEN)) return "clients saw too few of the updates";
+  if (mostly((run) => run.clients.seenShare < MIN_SEEN))
+    return "clients saw too few of the updates";
   return undefined;
 }

@@ -8,7 +8,9 @@ const LINES = 25;
 
 /** Writes a file for Chrome's DevTools, and prints the functions with the most time of their own. */
 export function saveProfile(name: string, load: Load, profile: Profiler.Profile): void {
-  const label = [name, load.clients, load.roomSize, load.entities ?? 0].join("-");
+  const label = [name, load.game ?? [], load.clients, load.roomSize, load.entities ?? 0]
+    .flat()
+    .join("-");
   const file = new URL(`${label.replace(/\W+/g, "-").toLowerCase()}.cpuprofile`, RESULTS_FOLDER);
   mkdirSync(RESULTS_FOLDER, { recursive: true });
   writeFileSync(file, JSON.stringify(profile));

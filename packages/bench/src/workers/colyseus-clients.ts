@@ -1,5 +1,6 @@
 import { Client } from "@colyseus/sdk";
 import { runClients } from "../workload/client-side.ts";
+import { packState } from "../workload/player.ts";
 import type { Point } from "../workload/setup.ts";
 
 interface State {
@@ -13,7 +14,7 @@ runClients(async ({ host }, port, label, onState) => {
     state.players?.forEach(({ x, y, status }) => onState(x, y, status)),
   );
   return {
-    send: (x, y, status) => room.send(0, [x, y, status]),
+    send: (x, y, status) => room.sendBytes(0, packState(x, y, status)),
     entities: () => (room.state as State | undefined)?.points?.values() ?? [],
   };
 });

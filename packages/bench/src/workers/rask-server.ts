@@ -3,8 +3,10 @@ import { game } from "../workload/rask-game.ts";
 import { RESOURCE_NAME, resourceOf } from "../workload/resource.ts";
 import { runServer } from "../workload/server-side.ts";
 import { TICK_RATE } from "../workload/setup.ts";
+import { World } from "../workload/world.ts";
 
-runServer(async ({ host, roomSize, entities, datagrams, resourceBytes }, openWorld) => {
+runServer(async (setup, watch) => {
+  const { host, roomSize, entities, datagrams, resourceBytes } = setup;
   const server = createServer({
     game,
     roomCapacity: roomSize,
@@ -12,7 +14,8 @@ runServer(async ({ host, roomSize, entities, datagrams, resourceBytes }, openWor
     datagrams: datagrams ? (await import("@rask/webrtc/server")).webrtc({ host }) : undefined,
     onRoom(room) {
       if (!entities) return;
-      const world = openWorld(room.name, (_, start) => room.spawn("point", start));
+      const world = new World(setup, (_, start) => room.spawn("point", start));
+      watch(room.name, world);
       room.on("tick", () => world.step());
     },
   });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
 import { runClients } from "../workload/client-side.ts";
+import { packState } from "../workload/player.ts";
 
 runClients(async ({ host }, port, room, onState) => {
   const socket = new WebSocket(`ws://${host}:${port}/${room}`);
@@ -10,13 +11,5 @@ runClients(async ({ host }, port, room, onState) => {
     }
   });
   await once(socket, "open");
-  return {
-    send(x, y, status) {
-      const state = Buffer.allocUnsafe(12);
-      state.writeFloatLE(x, 0);
-      state.writeFloatLE(y, 4);
-      state.writeUInt32LE(status, 8);
-      socket.send(state);
-    },
-  };
+  return { send: (x, y, status) => socket.send(packState(x, y, status)) };
 });

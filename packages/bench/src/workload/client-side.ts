@@ -1,48 +1,45 @@
 import { type EventLoopUtilization, performance } from "node:perf_hooks";
-import { setTimeout as sleep } from "node:timers/promises";
 import { answerCalls } from "../harness/calls.ts";
 import { median, quantile } from "../harness/statistics.ts";
+import { spreadOverTick, until } from "./pacing.ts";
 import { type Connect, Player } from "./player.ts";
 import { resourceOf } from "./resource.ts";
-import { repeat, type Setup, TICK_MS } from "./setup.ts";
+import { repeat, type Setup, TICK_MS, TICK_RATE } from "./setup.ts";
 import { checksum } from "./world.ts";
 
-/** Real players do not send in step, so ours are spread over this many moments of a tick. */
-const PHASES = 16;
 /** Not a divisor of the tick, so that samples fall on all parts of it. */
 const AGE_SAMPLE_MS = 7;
 /** Shorter than the time between two changes of one entity. */
 const CHANGE_SAMPLE_MS = 150;
-const PATIENCE_MS = 30_000;
 
-export interface ClientReading {
+/** What the clients of any game report. */
+export interface CommonReading {
   readonly seconds: number;
   /** The share of the time in which the clients' event loop was not waiting. */
   readonly busy: number;
-  /** New states of other players, summed over all clients. */
-  readonly statesSeen: number;
-  /** Changes of entities, summed over all clients. */
-  readonly changesSeen: number;
+  /** The share of the updates made for a client that it saw. */
+  readonly seenShare: number;
+  /** The mean number of entities that a client sees, under an interest. */
+  readonly inView?: number;
+}
+
+export interface ClientReading extends CommonReading {
   readonly ageMs: { readonly median: number; readonly p99: number; readonly worst: number };
   /** The share of the samples in which a client was on the datagram lane. */
   readonly laneShare: number;
   readonly roundTripMs: number;
 }
 
-export interface ClientCalls {
+export interface CommonCalls {
   join(setup: Setup, port: number): Promise<void>;
   begin(): void;
-  end(): ClientReading;
-  download(): Promise<void>;
-  verify(checksums: Record<string, number>): Promise<void>;
+  end(): CommonReading;
+  verify(checksums: Record<string, number[]>): Promise<void>;
 }
 
-async function until(what: string, condition: () => boolean): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS;
-  while (!condition()) {
-    if (performance.now() > deadline) throw new Error(`Not every client got ${what}.`);
-    await sleep(50);
-  }
+export interface ClientCalls extends CommonCalls {
+  end(): ClientReading;
+  download(): Promise<void>;
 }
 
 /** Runs all clients of a contestant. */
@@ -57,15 +54,6 @@ export function runClients(connect: Connect): void {
   let laneSamples = 0;
   let downloads: Uint8Array[] = [];
   const ages: number[] = [];
-
-  function startMoving(): () => void {
-    const phases = Math.min(PHASES, players.length);
-    let phase = 0;
-    return repeat(TICK_MS / phases, () => {
-      for (let index = phase; index < players.length; index += phases) players[index]!.move();
-      phase = (phase + 1) % phases;
-    });
-  }
 
   function countChanges(): number {
     return players.reduce((sum, player) => sum + player.countChanges(), 0);
@@ -97,7 +85,7 @@ export function runClients(connect: Connect): void {
       if (setup.datagrams) {
         await until("a datagram lane", () => players.every((p) => p.connection.onDatagrams!()));
       }
-      if (setup.moving) stopMoving = startMoving();
+      if (setup.moving) stopMoving = spreadOverTick(players, TICK_MS, (player) => player.move());
     },
 
     begin() {
@@ -112,11 +100,15 @@ export function runClients(connect: Connect): void {
     end() {
       stopSampling?.();
       const { active, idle, utilization } = performance.eventLoopUtilization(loopAtBegin);
+      const seconds = (active + idle) / 1000;
+      const updates = setup.moving ? setup.roomSize - 1 : setup.changing!;
+      const seen = setup.moving
+        ? players.reduce((sum, player) => sum + player.statesSeen, 0)
+        : changesSeen + countChanges();
       return {
-        seconds: (active + idle) / 1000,
+        seconds,
         busy: utilization,
-        statesSeen: players.reduce((sum, player) => sum + player.statesSeen, 0),
-        changesSeen: changesSeen + countChanges(),
+        seenShare: seen / (players.length * updates * seconds * TICK_RATE),
         ageMs: { median: median(ages), p99: quantile(ages, 0.99), worst: quantile(ages, 1) },
         laneShare: laneSamples / ages.length,
         roundTripMs: median(players.map((player) => player.connection.roundTripMs?.() ?? 0)),
@@ -133,7 +125,9 @@ export function runClients(connect: Connect): void {
         rooms.every((room) => room.every((a) => room.every((b) => a.hasLastStateOf(b)))),
       );
       await until("the last state of the world", () =>
-        players.every((player) => checksum(player.entities()) === (checksums[player.room] ?? 0)),
+        players.every(
+          (player) => checksum(player.entities()) === (checksums[player.room]?.[0] ?? 0),
+        ),
       );
       const resource = resourceOf(setup.resourceBytes ?? 0);
       if (downloads.some((bytes) => Buffer.compare(bytes, resource) !== 0)) {

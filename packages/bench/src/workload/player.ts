@@ -16,6 +16,15 @@ export interface Connection {
 /** May be given a state more than once, and the player's own. */
 export type OnState = (x: number, y: number, status: number) => void;
 
+/** A state as 12 bytes, for the libraries that take bytes. */
+export function packState(x: number, y: number, status: number): Buffer {
+  const state = Buffer.allocUnsafe(12);
+  state.writeFloatLE(x, 0);
+  state.writeFloatLE(y, 4);
+  state.writeUInt32LE(status, 8);
+  return state;
+}
+
 export type Connect = (
   setup: Setup,
   port: number,

@@ -2,8 +2,7 @@ import { subscribe } from "node:diagnostics_channel";
 import type { Profiler, Session } from "node:inspector/promises";
 import type { Socket } from "node:net";
 import { answerCalls } from "../harness/calls.ts";
-import type { Point, Setup } from "./setup.ts";
-import { checksum, World } from "./world.ts";
+import type { Setup } from "./setup.ts";
 
 export interface ServerReading {
   readonly seconds: number;
@@ -22,19 +21,27 @@ export interface ServerCalls {
   start(setup: Setup): Promise<number>;
   begin(): void;
   end(): ServerReading;
-  /** Stops the worlds, and returns each room's checksum. */
-  freeze(): Record<string, number>;
+  /** Stops the worlds, and returns each room's checksums. */
+  freeze(): Record<string, number[]>;
   startProfile(): Promise<void>;
   stopProfile(): Promise<Profiler.Profile>;
 }
 
-export type OpenWorld = (room: string, spawn: (index: number, start: Point) => Point) => World;
+/** The game logic of a room. */
+interface Logic {
+  readonly steps: number;
+  frozen: boolean;
+  /** Of what clients must hold: one for all of them, or one for each. */
+  checksums(): number[];
+}
+
+type Watch = <Given extends Logic>(room: string, logic: Given) => Given;
 
 /** Runs a contestant's server, and measures it from outside the library. */
-export function runServer(listen: (setup: Setup, openWorld: OpenWorld) => Promise<number>): void {
+export function runServer(listen: (setup: Setup, watch: Watch) => Promise<number>): void {
   const sockets: Socket[] = [];
   subscribe("net.server.socket", (notice) => sockets.push((notice as { socket: Socket }).socket));
-  const worlds = new Map<string, World>();
+  const worlds = new Map<string, Logic>();
   let setup: Setup;
   let first: ReturnType<typeof read>;
   let peakBytes = 0;
@@ -54,7 +61,7 @@ export function runServer(listen: (setup: Setup, openWorld: OpenWorld) => Promis
   answerCalls({
     start(given) {
       setup = given;
-      return listen(setup, (room, spawn) => worlds.set(room, new World(setup, spawn)).get(room)!);
+      return listen(setup, (room, logic) => (worlds.set(room, logic), logic));
     },
     begin() {
       first = read();
@@ -74,9 +81,7 @@ export function runServer(listen: (setup: Setup, openWorld: OpenWorld) => Promis
     },
     freeze() {
       for (const world of worlds.values()) world.frozen = true;
-      return Object.fromEntries(
-        [...worlds].map(([room, { entities }]) => [room, checksum(entities)]),
-      );
+      return Object.fromEntries([...worlds].map(([room, world]) => [room, world.checksums()]));
     },
     async startProfile() {
       profiler = new (await import("node:inspector/promises")).Session();

@@ -3,6 +3,8 @@ export const TICK_MS = 1000 / TICK_RATE;
 
 /** The work, which is the same for every contestant. */
 export interface Load {
+  /** Names a game with server and client scripts of its own. Its clients give a `CommonReading`. */
+  readonly game?: "crowd";
   readonly clients: number;
   readonly roomSize: number;
   /** Each client sends a new state every tick. */

@@ -40,4 +40,8 @@ export class World {
     }
     this.steps++;
   }
+
+  checksums(): number[] {
+    return [checksum(this.entities)];
+  }
 }
