@@ -7,7 +7,7 @@ import type { StateDecoder, StateFormat } from "../state-format.ts";
 import type { Uplink } from "../uplink.ts";
 import { readEntry, readVersion } from "../v1/decoder.ts";
 import { COUNT_ORDER, MAX_ORDER, readCode } from "./codes.ts";
-import { HeldMarks, type ReadHead, readInputNews } from "./head.ts";
+import { HeldMarks, type ReadHead, readInputNews, usualAge } from "./head.ts";
 import { HeldEntities } from "./held-entities.ts";
 import { writeUplink } from "./uplink.ts";
 import { MAX_AGE } from "./versions.ts";
@@ -43,16 +43,8 @@ class Decoder implements StateDecoder {
     const head = this.#marks.readHead(reader) ?? malformed("baseline");
     const { frame, tick } = head;
     const updates: (EntityUpdate | Piece)[] = [];
-    for (const [age, span, count, order] of this.#readTable(reader, head) ??
-      malformed("baseline")) {
-      for (let at = 0, id = 0; at < count; at++) {
-        id += at === 0 ? readCode(reader, COUNT_ORDER) : readCode(reader, order) + (age && 1);
-        updates.push(
-          age
-            ? this.#entities.readPredicted(reader, id, frame, age, span)
-            : this.#readPlain(reader, id, frame),
-        );
-      }
+    for (const line of this.#readTable(reader, head) ?? malformed("baseline")) {
+      this.#readGroup(reader, frame, line, updates);
     }
     const input = this.#schema.input && readInputNews(reader, head);
     this.#marks.add(head, input?.applied ?? 0);
@@ -65,17 +57,41 @@ class Decoder implements StateDecoder {
   }
 
   /** Undefined if it names a frame that is not here. */
-  #readTable(reader: BitReader, { frame }: ReadHead): Line[] | undefined {
+  #readTable(reader: BitReader, { frame, anchor }: ReadHead): Line[] | undefined {
     const lines: Line[] = [];
     while (reader.bool()) {
-      const age = readCode(reader, 1);
-      const span = age && readCode(reader, 1);
+      const isUsual = reader.bool();
+      const age = isUsual ? usualAge(frame, anchor) : readCode(reader, 1);
+      const span = isUsual ? 1 : age && readCode(reader, 1);
       const [count, order] = [readCode(reader, COUNT_ORDER) + 1, readCode(reader, 0)];
       if (age + span > MAX_AGE || order > MAX_ORDER) malformed("group");
       if (age && !(this.#has(frame - age) && this.#has(frame - age - span))) return undefined;
       lines.push([age, span, count, order]);
     }
     return lines;
+  }
+
+  #readGroup(
+    reader: BitReader,
+    frame: number,
+    [age, span, count, order]: Line,
+    updates: (EntityUpdate | Piece)[],
+  ): void {
+    let id = readCode(reader, COUNT_ORDER);
+    for (let at = 0; at < count; at++) {
+      if (age === 0) {
+        if (at > 0) id += readCode(reader, order);
+        updates.push(this.#readPlain(reader, id, frame));
+        continue;
+      }
+      if (at > 0) id += order > 0 ? readCode(reader, order) + 1 : 1;
+      let isUsual = reader.bool();
+      if (at > 0 && order === 0 && !isUsual && !reader.bool()) {
+        id += readCode(reader, 0) + 1;
+        isUsual = reader.bool();
+      }
+      updates.push(this.#entities.readPredicted(reader, id, frame, age, span, isUsual));
+    }
   }
 
   #readPlain(reader: BitReader, id: number, frame: number): EntityUpdate | Piece {

@@ -9,7 +9,7 @@ import type { Uplink } from "../uplink.ts";
 import { MAX_ENTRY_BITS } from "../v1/writing.ts";
 import { Batch } from "./batch.ts";
 import { Entries, type Entry } from "./entries.ts";
-import { writeHead, writeInputNews } from "./head.ts";
+import { usualAge, writeHead, writeInputNews } from "./head.ts";
 import { type Block, SharedBlocks } from "./shared-blocks.ts";
 import { readUplink } from "./uplink.ts";
 
@@ -109,7 +109,8 @@ class Encoder implements StateEncoder {
   end(input: InputNews | undefined): void {
     const writer = this.#writer;
     const { bits } = this.#shared;
-    this.#batch.writeTable(writer, this.#entries.frame);
+    const { frame } = this.#entries;
+    this.#batch.writeTable(writer, frame, usualAge(frame, this.#anchor));
     for (const block of this.#blocks) writer.append(bits, block.tableStart, block.tableBits);
     writer.bool(false);
     this.#batch.writeEntries(writer, this.#entries.bits);

@@ -13,6 +13,8 @@ export interface Entry {
   /** The frames that it is predicted from. A plain entry has neither, and one that holds no `before`. */
   readonly base: number;
   readonly before: number;
+  /** Its first bit, if it is predicted. */
+  readonly isUsual: boolean;
   readonly start: number;
   readonly bits: number;
 }
@@ -85,7 +87,7 @@ export class Entries {
   piece(head: PieceHead, bytes: Uint8Array): Entry {
     const start = this.bits.bitLength;
     writePiece(this.bits, this.#schema, head, bytes);
-    return { id: head.id, base: 0, before: 0, start, bits: this.#finish(start) };
+    return { id: head.id, base: 0, before: 0, isUsual: false, start, bits: this.#finish(start) };
   }
 
   /** The frame, the tick and a plain entry, in bytes of their own. */
@@ -138,7 +140,11 @@ export class Entries {
     const { id, shape } = entity;
     const predictor = this.#predictor;
     const age = this.frame - givenBase;
-    let [base, before, start, bits] = [0, 0, this.bits.bitLength, 0];
+    let base = 0;
+    let before = 0;
+    let isUsual = false;
+    let start = this.bits.bitLength;
+    let bits = 0;
     if (versions && givenBase > 0 && age > 0 && age <= MAX_AGE) {
       const tracks = this.#tracks[shape.index]!;
       const plan = predictor.plan(shape, tracks, versions, mask, age, givenBase, givenBefore);
@@ -147,6 +153,7 @@ export class Entries {
         bits = this.#finish(start);
         base = bits > MAX_ENTRY_BITS ? 0 : givenBase;
         before = base && plan.moving ? givenBefore : 0;
+        isUsual = plan.isUsual;
       }
     }
     if (base === 0) {
@@ -158,6 +165,7 @@ export class Entries {
       id,
       base,
       before,
+      isUsual,
       start,
       bits,
       mask,

@@ -8,8 +8,8 @@ import { readCode, readSigned, unsigned, writeCode } from "./codes.ts";
 /** A client keeps the marks of this many packets. */
 const MARKS = 64;
 /** An index is cut to a multiple of so many bits. */
-const INDEX_BITS = 5;
-const MAX_INDEX_BITS = 30;
+const INDEX_BITS = 4;
+const MAX_INDEX_BITS = 28;
 
 /** Returns the packet that the head is written as a difference from, if any. */
 export function writeHead(writer: BitWriter, head: PacketHead): PacketMark | undefined {
@@ -21,16 +21,26 @@ export function writeHead(writer: BitWriter, head: PacketHead): PacketMark | und
     return undefined;
   }
   writeCode(writer, distance, 1);
-  if (distance === 1) writeCode(writer, run - 1, 0);
   // The client's newest packet is at least the acknowledged one, so these bits leave it no doubt.
   let bits = INDEX_BITS;
   while (bits < MAX_INDEX_BITS && mark.index - ackedIndex > 1 << bits) bits += INDEX_BITS;
-  writeCode(writer, bits / INDEX_BITS - 1, 0);
-  writer.uint(mark.index % (1 << bits), bits);
   const frames = mark.frame - anchor.frame;
-  writeCode(writer, unsigned(frames - distance), 0);
-  writeCode(writer, unsigned(mark.tick - anchor.tick - frames), 0);
+  const ticks = mark.tick - anchor.tick;
+  const isUsual = run === 1 && bits === INDEX_BITS && frames === distance && ticks === frames;
+  writer.bool(isUsual);
+  if (!isUsual) {
+    writeCode(writer, run - 1, 0);
+    writeCode(writer, bits / INDEX_BITS - 1, 0);
+    writeCode(writer, unsigned(frames - distance), 0);
+    writeCode(writer, unsigned(ticks - frames), 0);
+  }
+  writer.uint(mark.index % (1 << bits), bits);
   return anchor;
+}
+
+/** Most entities build on the frame of their packet's anchor. */
+export function usualAge(frame: number, anchor: PacketMark | undefined): number {
+  return anchor ? Math.max(1, frame - anchor.frame) : 1;
 }
 
 export function writeInputNews(
@@ -81,16 +91,17 @@ export class HeldMarks {
       const [index, frame, tick] = [reader.varUint(), reader.varUint(), reader.varUint()];
       return { index, frame, tick, anchor: undefined };
     }
-    const run = distance === 1 ? readCode(reader, 0) + 1 : 1;
-    const bits = (readCode(reader, 0) + 1) * INDEX_BITS;
+    const isUsual = reader.bool();
+    const run = isUsual ? 1 : readCode(reader, 0) + 1;
+    const bits = isUsual ? INDEX_BITS : (readCode(reader, 0) + 1) * INDEX_BITS;
+    const frames = isUsual ? distance : distance + readSigned(reader, 0);
+    const ticks = isUsual ? frames : frames + readSigned(reader, 0);
     if (bits > MAX_INDEX_BITS) malformed("index");
     const next = this.#newestIndex + 1;
     const index = next + ((reader.uint(bits) - next) & ((1 << bits) - 1));
     const anchor = this.#at(index - distance);
     if (!anchor || anchor.run < run) return undefined;
-    const frames = distance + readSigned(reader, 0);
-    const tick = anchor.tick + frames + readSigned(reader, 0);
-    return { index, frame: anchor.frame + frames, tick, anchor };
+    return { index, frame: anchor.frame + frames, tick: anchor.tick + ticks, anchor };
   }
 
   add({ index, frame, tick }: ReadHead, applied: number): void {

@@ -8,7 +8,7 @@ import type { EntityUpdate, NestedChange } from "../downlink.ts";
 import { readField } from "../v1/decoder.ts";
 import { sharing } from "../v1/nested-reading.ts";
 import { MAX_ORDER, readCode, readSigned } from "./codes.ts";
-import { continued, ORDER_ORDER, ORDER_UNIT, putSteps, Tracks, usualOrder } from "./tracks.ts";
+import { continued, ORDER_UNIT, putSteps, Tracks } from "./tracks.ts";
 import { Versions } from "./versions.ts";
 
 interface Held {
@@ -51,20 +51,21 @@ export class HeldEntities {
     });
   }
 
+  /** Reads an entry after its first bit, `isUsual`. */
   readPredicted(
     reader: BitReader,
     id: number,
     frame: number,
     age: number,
     span: number,
+    isUsual: boolean,
   ): EntityUpdate {
     const { shape, versions } = this.#held.get(id) ?? malformed("entity");
     const tracks = this.#tracks[shape.index]!;
     const { fields, flagCount } = shape;
-    const isUsual = reader.bool();
-    const holds = !isUsual && reader.bool();
-    const hasOthers = holds || (!isUsual && reader.bool());
-    const order = isUsual ? usualOrder(age) : readCode(reader, ORDER_ORDER) * ORDER_UNIT;
+    const isSteady = isUsual || reader.bool();
+    const holds = !isSteady && reader.bool();
+    const order = isUsual ? 0 : (readCode(reader, 0) + (isSteady ? 1 : 0)) * ORDER_UNIT;
 
     const { numbers: steps } = versions;
     const newest = versions.add(frame);
@@ -73,7 +74,7 @@ export class HeldEntities {
     if (beforeAt < 0 || order > MAX_ORDER) malformed("prediction");
     const moving = tracks.movingOf(steps, baseAt, beforeAt);
     let mask = moving;
-    for (let flag = 0; hasOthers && flag < flagCount; flag++) {
+    for (let flag = 0; !isSteady && flag < flagCount; flag++) {
       if (!(moving & (1 << flag)) && reader.bool()) mask |= 1 << flag;
     }
 

@@ -5,7 +5,7 @@ import type { Shape } from "../../definition/shape.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
 import { writeField } from "../v1/writing.ts";
 import { codeBits, MAX_ORDER, unsigned, writeCode } from "./codes.ts";
-import { continued, ORDER_ORDER, ORDER_UNIT, shortest, type Tracks, usualOrder } from "./tracks.ts";
+import { continued, ORDER_UNIT, shortest, type Tracks } from "./tracks.ts";
 import type { Versions } from "./versions.ts";
 
 /** One way to write an entry. It is valid until the next is planned. */
@@ -15,7 +15,7 @@ export class Plan {
   /** The fields that are written. */
   mask: number = 0;
   order: number = 0;
-  /** It has the usual order and no fields but the moving ones, which takes one bit to say. */
+  /** It has order 0 and no fields but the moving ones, which takes one bit to say. */
   isUsual: boolean = false;
   /** Against a plain entry without its type. */
   savedBits: number = 0;
@@ -30,26 +30,28 @@ export class Plan {
   }
 
   /** Takes the order and the mode that make it shortest, and returns its length. */
-  settle(flagCount: number, age: number): number {
+  settle(flagCount: number): number {
     const isSteady = this.mask === this.moving;
     this.isUsual = isSteady;
-    this.order = usualOrder(age);
+    this.order = 0;
     let best = isSteady ? 1 + this.bitsAt(this.order) : Infinity;
     // No other mode is shorter.
-    if (best <= 5 + this.count) return best;
+    if (best <= 5 + 2 * this.count) return best;
 
     let width = 0;
     for (let at = 0; at < this.count; at++) width += bitsFor(this.differences[at]!);
+    const first = isSteady ? 1 : 0;
     const lowest = clamp(
       Math.floor((width / (this.count || 1) - 1) / ORDER_UNIT),
-      0,
+      first,
       MAX_UNITS - 1,
     );
-    let modeBits = this.moving ? 3 : 2;
+    // Among close ids, an entry that is not usual takes one bit more.
+    let modeBits = isSteady ? 3 : 4;
     for (let flag = 0; !isSteady && flag < flagCount; flag++)
       modeBits += ~(this.moving >> flag) & 1;
     for (let units = lowest; units <= lowest + 1; units++) {
-      const bits = modeBits + codeBits(units, ORDER_ORDER) + this.bitsAt(units * ORDER_UNIT);
+      const bits = modeBits + codeBits(units - first, 0) + this.bitsAt(units * ORDER_UNIT);
       if (bits >= best) continue;
       best = bits;
       this.order = units * ORDER_UNIT;
@@ -102,9 +104,9 @@ export class Predictor {
       continuing.differences[continuing.count++] = unsigned(shortest(now - from, count));
     }
 
-    const continuingBits = moving ? continuing.settle(shape.flagCount, age) : Infinity;
-    const mayHold = continuingBits > 4 + shape.flagCount + holding.count;
-    const holdingBits = mayHold ? holding.settle(shape.flagCount, age) : Infinity;
+    const continuingBits = moving ? continuing.settle(shape.flagCount) : Infinity;
+    const mayHold = continuingBits > 5 + shape.flagCount + holding.count;
+    const holdingBits = mayHold ? holding.settle(shape.flagCount) : Infinity;
     const plan = holdingBits < continuingBits ? holding : continuing;
     plan.savedBits = plainBits - Math.min(holdingBits, continuingBits);
     return plan;
@@ -121,10 +123,11 @@ export class Predictor {
     const { moving, mask, order, differences } = plan;
     writer.bool(plan.isUsual);
     if (!plan.isUsual) {
-      writer.bool(moving === 0);
-      if (moving) writer.bool(mask !== moving);
-      writeCode(writer, order / ORDER_UNIT, ORDER_ORDER);
-      for (let flag = 0; mask !== moving && flag < flagCount; flag++) {
+      const isSteady = mask === moving;
+      writer.bool(isSteady);
+      if (!isSteady) writer.bool(moving === 0);
+      writeCode(writer, order / ORDER_UNIT - (isSteady ? 1 : 0), 0);
+      for (let flag = 0; !isSteady && flag < flagCount; flag++) {
         if (!(moving & (1 << flag))) writer.uint((mask >> flag) & 1, 1);
       }
     }

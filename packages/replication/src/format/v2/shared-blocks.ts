@@ -68,7 +68,8 @@ export class SharedBlocks {
       if (updates.skippedBy[end]) skippedBy.add(updates.skippedBy[end]!);
     }
     const tableStart = bits.bitLength;
-    batch.writeTable(bits, this.#entries.frame);
+    // Whoever takes a block of age 1 was sent the frame before, so that is its usual age.
+    batch.writeTable(bits, this.#entries.frame, 1);
     const entriesStart = bits.bitLength;
     batch.writeEntries(bits, this.#entries.bits);
     const [tableBits, entriesBits] = [entriesStart - tableStart, bits.bitLength - entriesStart];

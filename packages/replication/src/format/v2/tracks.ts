@@ -1,5 +1,5 @@
 // What both ends must work out alike. docs/protocol.md describes it under "Predicted entries".
-import { bitsFor, type FieldCodec, type Scale } from "../../definition/field-codec.ts";
+import type { FieldCodec, Scale } from "../../definition/field-codec.ts";
 import { SEAT_TYPE } from "../../definition/schema.ts";
 import type { Shape } from "../../definition/shape.ts";
 import type { Fields } from "../../definition/values.ts";
@@ -14,10 +14,10 @@ export class Tracks {
   readonly flagBits: number[] = [];
   /** By field, its first track, and at the end their count. A field that is sent whole has none. */
   readonly starts: number[] = [0];
-  readonly #shape: Shape;
+  /** By track, the fields that are taken to move when it does. */
+  readonly #kin: number[];
 
   constructor(shape: Shape) {
-    this.#shape = shape;
     for (const { codec, flag } of shape.fields) {
       // A seat shares its id with a player's own state, and a predicted entry names no type.
       const scales = shape.index === SEAT_TYPE ? [] : scalesOf(codec);
@@ -27,16 +27,26 @@ export class Tracks {
       }
       this.starts.push(this.scales.length);
     }
+    // Where `x` moves, `y` is rarely still for long. A hidden field must not show in the others' bits.
+    const publicBits = this.flagBits.map((bit) => bit & shape.publicMask);
+    this.#kin = this.scales.map(({ count }, track) =>
+      publicBits[track]
+        ? publicBits.reduce(
+            (mask, bit, at) => (this.scales[at]!.count === count ? mask | bit : mask),
+            0,
+          )
+        : 0,
+    );
   }
 
-  /** The mask of the public fields whose steps differ between two versions. */
+  /** The public fields whose steps differ between two versions, and those with as many steps as these. */
   movingOf(steps: readonly number[], baseAt: number, beforeAt: number): number {
-    const { flagBits } = this;
+    const kin = this.#kin;
     let mask = 0;
-    for (let track = 0; track < flagBits.length; track++) {
-      if (steps[baseAt + track] !== steps[beforeAt + track]) mask |= flagBits[track]!;
+    for (let track = 0; track < kin.length; track++) {
+      if (steps[baseAt + track] !== steps[beforeAt + track]) mask |= kin[track]!;
     }
-    return mask & this.#shape.publicMask;
+    return mask;
   }
 }
 
@@ -73,11 +83,5 @@ export function continued(
   return base + Math.round((shortest(base - before, count) * age) / span);
 }
 
-/** The order of an entry that names none. Predictions stray further as their base gets older. */
-export function usualOrder(age: number): number {
-  return (bitsFor(age) - 1) >> 1;
-}
-
-/** An entry that names its order gives it in these units, in a code of the next order. */
+/** An entry that names its order gives it in these units. */
 export const ORDER_UNIT = 2;
-export const ORDER_ORDER = 1;
