@@ -110,7 +110,7 @@ function play(seed, hasFocus, hasFilter) {
           audience.remove(...players.splice(players.indexOf(player), 1).map(({ view }) => view));
           world.dismiss(player.id);
           join();
-        } else if (random() < 0.3) {
+        } else if (below(3) === 0) {
           audience.setInterest(new DistanceInterest(world, (rules = newRules(pick([5, 10, 13])))));
         }
       }),

@@ -5,12 +5,14 @@ import type { Frame, ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
 import type { InputBuffer } from "./input-buffer.ts";
 import type { Interest } from "./interest.ts";
 import { PeerView, type ViewSource } from "./peer-view.ts";
+import { ScoreSorter } from "./score-sorter.ts";
 import { Sightings } from "./sightings.ts";
 
 /** The views of one world. It hands each frame's changes to those who see them. */
 export class Audience implements ViewSource {
   readonly world: ReadonlyWorld;
   readonly sightings: Sightings = new Sightings();
+  readonly sorter: ScoreSorter = new ScoreSorter();
   /** The newest. */
   frame: Frame = { number: 0, tick: 0, changed: [] };
   readonly #views: Set<PeerView> = new Set();
@@ -66,32 +68,36 @@ export class Audience implements ViewSource {
     this.frame = frame;
     for (const encoder of this.#encoders.values()) encoder.startFrame(frame);
 
-    const updates = new SharedUpdates(frame.number - 1);
-    const offer = interest || interestIsNew ? undefined : updates;
+    const offer = interest || interestIsNew ? undefined : new SharedUpdates(frame.number - 1);
     let takers = 0;
-    for (const view of this.#views) if (view.offerShared(offer)) takers++;
+    for (const view of this.#views) {
+      if (view.offerShared(offer)) takers++;
+      else if (offer) view.takeChanges(frame);
+    }
     for (const entity of frame.changed) {
-      if (entity.alive) this.#queueChange(entity, updates, takers);
-      else this.#hideFromAll(entity);
+      if (!entity.alive) this.#hideFromAll(entity);
+      else if (!offer) this.#queueChange(entity);
+      else if (takers > 0) this.#shareChange(entity, offer);
     }
     for (const [view, groupsOf] of this.#groups) view.setGroups(groupsOf());
     this.#applyInterest(interest, interestIsNew);
   }
 
-  #queueChange(entity: ReadonlyEntity, updates: SharedUpdates, takers: number): void {
+  /** Serves the views that take the shared updates. The others have the change queued already. */
+  #shareChange(entity: ReadonlyEntity, updates: SharedUpdates): void {
     const { number } = this.frame;
-    const isWhole = entity.wholeSince === number;
-    const mask = isWhole || takers === 0 ? -1 : entity.changedSince(number - 1);
-    const isShared = (mask & ~this.#sharedMasks[entity.shape.index]!) === 0;
-    const servesOwner = isShared && updates.add(entity, mask);
-    if (servesOwner && takers === this.#views.size) return;
+    const mask = entity.wholeSince === number ? -1 : entity.changedSince(number - 1);
+    if (mask & ~this.#sharedMasks[entity.shape.index]!) return this.#queueChange(entity);
+    if (updates.add(entity, mask)) return;
     for (const acks of this.sightings.of(entity)) {
-      const { viewer } = acks;
-      const isServed =
-        isShared && viewer.takesShared && (servesOwner || viewer.player !== entity.owner);
-      if (!isServed) viewer.enqueue(acks);
+      if (acks.viewer.player === entity.owner) acks.viewer.enqueue(acks);
     }
-    if (isWhole && isAlwaysShown(entity, this.#interest)) {
+  }
+
+  #queueChange(entity: ReadonlyEntity): void {
+    for (const acks of this.sightings.of(entity))
+      if (acks.queuedIn === 0) acks.viewer.enqueue(acks);
+    if (entity.wholeSince === this.frame.number && isAlwaysShown(entity, this.#interest)) {
       for (const view of this.#views) view.show(entity, true);
     }
   }

@@ -3,8 +3,6 @@ import type { ReadonlyEntity } from "../world/frame.ts";
 /** A peer's view, as those who decide what it shows may use it. */
 export interface Viewer {
   readonly player: number;
-  /** It takes this frame's shared updates, so those need not be queued for it. */
-  readonly takesShared: boolean;
   /** With those whose despawn is unacknowledged. */
   shown(): Iterable<ReadonlyEntity>;
   show(entity: ReadonlyEntity, visible: boolean): void;
@@ -28,8 +26,6 @@ export class EntityAcks {
   base: number = 0;
   /** The frame since which it waits to be sent, or 0. */
   queuedIn: number = 0;
-  /** Its claim on a tight budget. */
-  score: number = 0;
   /** The peer may hold the entity, so it must be told when that goes. */
   told: boolean;
   /** "gone": the peer is yet to acknowledge the despawn. "done": nothing more is owed. */

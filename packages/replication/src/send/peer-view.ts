@@ -9,6 +9,7 @@ import { EntityAcks, type Viewer } from "./entity-acks.ts";
 import { FrameBarriers } from "./frame-barriers.ts";
 import type { InputBuffer } from "./input-buffer.ts";
 import { PacketChain } from "./packet-chain.ts";
+import type { ScoreSorter } from "./score-sorter.ts";
 import type { Sightings } from "./sightings.ts";
 import { type BacklogReceipt, ViewBacklog } from "./view-backlog.ts";
 import { ViewLedger } from "./view-ledger.ts";
@@ -18,6 +19,7 @@ export interface ViewSource {
   readonly world: ReadonlyWorld;
   readonly frame: Frame;
   readonly sightings: Sightings;
+  readonly sorter: ScoreSorter;
 }
 
 /** What one packet carried. */
@@ -65,10 +67,6 @@ export class PeerView implements Viewer {
     return (this.#inputs?.applied ?? 0) !== this.#toldApplied;
   }
 
-  get takesShared(): boolean {
-    return !!this.#shared;
-  }
-
   shown(): Iterable<ReadonlyEntity> {
     return this.#acks.keys();
   }
@@ -82,7 +80,7 @@ export class PeerView implements Viewer {
     this.#queueShared();
     if (this.#watermark.holds && this.#backlog.isEmpty && !this.#wasLossy) this.#shared = updates;
     this.#nextShared = 0;
-    return this.takesShared;
+    return !!this.#shared;
   }
 
   show(entity: ReadonlyEntity, visible: boolean): void {
@@ -121,6 +119,15 @@ export class PeerView implements Viewer {
 
   enqueue(acks: EntityAcks): void {
     this.#backlog.add(acks);
+  }
+
+  /** For a view that shows everything. Going through its own records in a row is kinder to the cache. */
+  takeChanges({ changed, number }: Frame): void {
+    for (const entity of changed) {
+      const acks = entity.alive ? this.#ledger.seen(entity) : undefined;
+      if (acks) this.#backlog.add(acks);
+      else if (!entity.alive || entity.wholeSince === number) this.show(entity, entity.alive);
+    }
   }
 
   /** Whether an event that names these entities would arrive after their spawns. */
@@ -218,8 +225,8 @@ export class PeerView implements Viewer {
 
   #enqueueAll(entities: readonly ReadonlyEntity[]): void {
     for (const entity of entities) {
-      const acks = this.#acks.get(entity);
-      if (acks?.phase === "seen") this.enqueue(acks);
+      const acks = this.#ledger.seen(entity);
+      if (acks) this.enqueue(acks);
     }
   }
 }

@@ -1,12 +1,17 @@
+import { PLAYER_TYPE } from "../definition/schema.ts";
 import { PACKET_FIELD_BYTES } from "../definition/shape.ts";
 import type { ReadonlyEntity } from "../world/frame.ts";
 import type { EntityAcks } from "./entity-acks.ts";
+import type { ScoreSorter } from "./score-sorter.ts";
 
 /** About what an entity's id, type and mask take. */
 const ENTITY_HEADER_BITS = 32;
 
 /** A larger entity takes turns with the others, a packet at a time. */
 const TURN_BITS = 8 * PACKET_FIELD_BYTES;
+
+/** Under a tight budget, the player's own entities and the room's come first. */
+const URGENT_PRIORITY = 8;
 
 /** The most that an entity's turn takes. */
 function maxBitsOf({ shape }: ReadonlyEntity): number {
@@ -52,11 +57,24 @@ export class SendQueue {
     this.#entries = waiting.filter((acks) => acks.queuedIn !== 0);
   }
 
-  /** Puts the highest score first. The order of the last time mostly stands, so this is quick. */
-  sort(scoreOf: (acks: EntityAcks) => number): void {
-    this.prune();
-    for (const acks of this.#entries) acks.score = scoreOf(acks);
-    this.#entries.sort((a, b) => b.score - a.score);
+  /** Orders by priority times waiting time, so that nothing starves. Spawns that are held go last. */
+  order(sorter: ScoreSorter, player: number, frame: number, holdsSpawns: boolean): void {
+    const waiting = this.#entries.slice(this.#entries.length - this.length);
+    let count = 0;
+    sorter.begin(waiting.length);
+    for (let at = 0; at < waiting.length; at++) {
+      const acks = waiting[at]!;
+      if (acks.phase === "done") {
+        this.#release(acks);
+        continue;
+      }
+      const { owner, shape, priority } = acks.entity;
+      const urgency = owner === player || shape.index < PLAYER_TYPE ? URGENT_PRIORITY : 1;
+      sorter.add(holdsSpawns && !acks.told ? 0 : (frame - acks.queuedIn + 1) * priority * urgency);
+      if (count++ < at) waiting[count - 1] = acks;
+    }
+    waiting.length = count;
+    this.#entries = sorter.sorted(waiting);
   }
 
   #release(acks: EntityAcks): void {

@@ -1,8 +1,8 @@
-import { PLAYER_TYPE } from "../definition/schema.ts";
 import { GONE } from "../format/downlink.ts";
 import type { StateEncoder } from "../format/state-format.ts";
 import type { Frame, ReadonlyWorld } from "../world/frame.ts";
 import type { EntityAcks } from "./entity-acks.ts";
+import type { ScoreSorter } from "./score-sorter.ts";
 import { SendQueue } from "./send-queue.ts";
 import type { ViewLedger } from "./view-ledger.ts";
 import { type PiecesReceipt, ViewTransfers } from "./view-transfers.ts";
@@ -18,10 +18,9 @@ export interface BacklogReceipt {
 interface BacklogSource {
   readonly world: ReadonlyWorld;
   readonly frame: Frame;
+  readonly sorter: ScoreSorter;
 }
 
-/** Under a tight budget, the player's own entities and the room's come first. */
-const URGENT_PRIORITY = 8;
 /** The unacknowledged despawns that a view may keep, beyond two for each entity of the world. */
 const SPARE_DESPAWNS = 1024;
 const NONE: readonly never[] = [];
@@ -67,17 +66,12 @@ export class ViewBacklog {
     else this.#ledger.forget(acks);
   }
 
-  /** If the budget may not hold all, orders by priority times waiting time, so that nothing starves. */
+  /** If the budget may not hold all, puts the most urgent first. */
   order(budgetBits: number): void {
     const holdsSpawns = this.#holdsSpawns();
     if (this.#queue.maxBits <= budgetBits && !holdsSpawns) return;
-    const { number } = this.#source.frame;
-    const { player } = this.#ledger;
-    this.#queue.sort(({ entity, queuedIn, told }) => {
-      if (holdsSpawns && !told) return 0;
-      const urgent = entity.owner === player || entity.shape.index < PLAYER_TYPE;
-      return (number - queuedIn + 1) * entity.priority * (urgent ? URGENT_PRIORITY : 1);
-    });
+    const { sorter, frame } = this.#source;
+    this.#queue.order(sorter, this.#ledger.player, frame.number, holdsSpawns);
   }
 
   /** Lets go of the entities that came and went. */

@@ -10,9 +10,21 @@ export class ViewLedger {
   groups: ReadonlySet<string> = new Set();
   unackedDespawns: number = 0;
   readonly player: number;
+  /** By slot, what `seen` has found. */
+  readonly #seen: (EntityAcks | undefined)[] = [];
 
   constructor(player: number) {
     this.player = player;
+  }
+
+  /** The record of an entity in view. It fills a table as long as the world, so it is for whole views. */
+  seen(entity: ReadonlyEntity): EntityAcks | undefined {
+    const table = this.#seen;
+    while (table.length <= entity.slot) table.push(undefined);
+    const known = table[entity.slot];
+    if (known?.entity === entity) return known;
+    const acks = this.acks.get(entity);
+    return acks?.phase === "seen" ? (table[entity.slot] = acks) : undefined;
   }
 
   /** The frame of an entity that the peer has acknowledged, or else that it was last sent. */
@@ -44,6 +56,8 @@ export class ViewLedger {
   }
 
   hide(acks: EntityAcks): void {
+    const { slot } = acks.entity;
+    if (slot < this.#seen.length && this.#seen[slot] === acks) this.#seen[slot] = undefined;
     acks.phase = "gone";
     this.unackedDespawns++;
   }
