@@ -1,11 +1,11 @@
 // Rask's counterpart of @colyseus/schema: its replication, driven as a server's room drives it.
 import { BitReader, BitWriter } from "@rask/protocol-codec";
-import { Replica, v1Decoding } from "@rask/replication/internal-client";
+import { Replica, v2Decoding } from "@rask/replication/internal-client";
 import {
   Audience,
   type PeerView,
   Schema,
-  v1Encoding,
+  v2Encoding,
   type ViewReceipt,
   World,
 } from "@rask/replication/internal-server";
@@ -27,7 +27,7 @@ runLibrary((start) => {
   const schema = new Schema(game);
   const world = new World(schema, { maxEntities: 1000, historyTicks: 0 });
   const audience = new Audience(world);
-  const [encoder, writer] = [audience.encoderOf(v1Encoding), new BitWriter()];
+  const [encoder, writer] = [audience.encoderOf(v2Encoding), new BitWriter()];
   const state = Object.assign(world.state.handle, { board: start.board, chat: start.chat });
   const heroes = start.heroes.map((hero) => world.spawn("hero", { ...hero }).handle);
   const peers: Peer[] = [];
@@ -39,7 +39,7 @@ runLibrary((start) => {
 
     join(send) {
       peers.push({ view: audience.add(world.newId()), send, unsettled: [] });
-      const [decoder, replica] = [v1Decoding.create(schema), new Replica(schema)];
+      const [decoder, replica] = [v2Decoding.create(schema), new Replica(schema)];
       return {
         receive: (packet) => replica.apply(decoder.read(new BitReader(packet)), TIME),
         contents: () =>

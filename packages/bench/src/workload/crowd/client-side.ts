@@ -7,8 +7,6 @@ import type { Point, Setup } from "../setup.ts";
 import { checksum } from "../world.ts";
 import { CROWD_RATE, DIRECTIONS, TURN_CHANCE } from "./crowd.ts";
 
-const VIEW_SAMPLE_TICKS = 10;
-
 /** A client of one library. */
 export interface CrowdConnection {
   steer(direction: number): void;
@@ -26,38 +24,41 @@ type Connect = (
 
 /** Runs all players of a crowd. Each sends an input in every tick. */
 export function runCrowdClients(connect: Connect): void {
-  const players: { connection: CrowdConnection; direction: number; ticks: number }[] = [];
+  const players: { connection: CrowdConnection; direction: number }[] = [];
   const random = createRandom(2);
   const anyDirection = (): number => Math.floor(random() * DIRECTIONS);
   let loopAtBegin: EventLoopUtilization;
-  let [changesSeen, viewSum, viewSamples] = [0, 0, 0];
+  let changesSeen = 0;
+  let inViewAtBegin = 0;
+
+  function meanInView(): number {
+    return players.reduce((sum, { connection }) => sum + connection.inView(), 0) / players.length;
+  }
 
   answerCalls({
     async join(setup, port) {
       // One by one, since the server knows them by their order.
       while (players.length < setup.clients) {
         const connection = await connect(setup, port, (count) => (changesSeen += count));
-        players.push({ connection, direction: anyDirection(), ticks: 0 });
+        players.push({ connection, direction: anyDirection() });
       }
       await until("a view", () => players.every(({ connection }) => connection.inView() > 0));
       spreadOverTick(players, 1000 / CROWD_RATE, (player) => {
         if (random() < TURN_CHANCE) player.direction = anyDirection();
         player.connection.steer(player.direction);
-        if (player.ticks++ % VIEW_SAMPLE_TICKS > 0) return;
-        viewSum += player.connection.inView();
-        viewSamples++;
       });
     },
 
     begin() {
-      changesSeen = viewSum = viewSamples = 0;
+      changesSeen = 0;
+      inViewAtBegin = meanInView();
       loopAtBegin = performance.eventLoopUtilization();
     },
 
     end() {
       const { active, idle, utilization } = performance.eventLoopUtilization(loopAtBegin);
       const seconds = (active + idle) / 1000;
-      const inView = viewSum / viewSamples;
+      const inView = (inViewAtBegin + meanInView()) / 2;
       const seenShare = changesSeen / (players.length * inView * seconds * CROWD_RATE);
       return { seconds, busy: utilization, seenShare, inView };
     },
