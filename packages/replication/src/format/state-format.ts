@@ -21,8 +21,8 @@ export interface PacketHead {
   readonly anchor: PacketMark | undefined;
   /** How many packets in a row, up to the anchor, it builds on. */
   readonly run: number;
-  /** The index of the newest packet that was acknowledged, or -1. */
-  readonly ackedIndex: number;
+  /** The index of the peer's newest packet is at least this, which may be -1. */
+  readonly heldIndex: number;
 }
 
 /**

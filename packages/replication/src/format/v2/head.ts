@@ -13,7 +13,7 @@ const MAX_INDEX_BITS = 28;
 
 /** Returns the packet that the head is written as a difference from, if any. */
 export function writeHead(writer: BitWriter, head: PacketHead): PacketMark | undefined {
-  const { mark, anchor, run, ackedIndex } = head;
+  const { mark, anchor, run, heldIndex } = head;
   const distance = anchor ? mark.index - anchor.index : MARKS;
   if (!anchor || distance >= MARKS) {
     writeCode(writer, 0, 1);
@@ -21,9 +21,9 @@ export function writeHead(writer: BitWriter, head: PacketHead): PacketMark | und
     return undefined;
   }
   writeCode(writer, distance, 1);
-  // The client's newest packet is at least the acknowledged one, so these bits leave it no doubt.
+  // These bits leave the client only one index after that of its newest packet.
   let bits = INDEX_BITS;
-  while (bits < MAX_INDEX_BITS && mark.index - ackedIndex > 1 << bits) bits += INDEX_BITS;
+  while (bits < MAX_INDEX_BITS && mark.index - heldIndex > 1 << bits) bits += INDEX_BITS;
   const frames = mark.frame - anchor.frame;
   const ticks = mark.tick - anchor.tick;
   const isUsual = run === 1 && bits === INDEX_BITS && frames === distance && ticks === frames;
