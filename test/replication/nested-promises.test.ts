@@ -4,7 +4,7 @@ import { createRandom } from "@rask/netsim";
 import { defineGame, field, Refusal } from "@rask/server";
 import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
-import { LINKS as links } from "./support/links.ts";
+import { formatsOf, LINKS as links } from "./support/links.ts";
 import { plain, randomState, textOf } from "./support/random-state.ts";
 
 const seeds = Array.from({ length: Number(process.env.RASK_SEEDS ?? 1) }, (_, at) => at);
@@ -157,8 +157,8 @@ test.for(cases)("nested state keeps every promise over $name, seed $seed", async
   }
 
   const players = [];
-  for (let count = 0; count < 2; count++) {
-    players.push({ sent: [], open: 0, ...(await world.join({ ...links[name], listen })) });
+  for (const format of formatsOf(seed)) {
+    players.push({ sent: [], open: 0, ...(await world.join({ ...links[name], listen, format })) });
   }
   function ask(player, number) {
     const { client } = player;

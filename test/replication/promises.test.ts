@@ -3,7 +3,7 @@ import { createRandom, presets } from "@rask/netsim";
 import { defineGame, field } from "@rask/server";
 import { expect, test } from "vitest";
 import { virtualGame } from "../support/virtual-game.ts";
-import { LINKS } from "./support/links.ts";
+import { formatsOf, LINKS } from "./support/links.ts";
 
 const version = field.uint(20);
 const game = defineGame({
@@ -20,10 +20,13 @@ const game = defineGame({
 });
 
 const links = { ...LINKS, "a socket that stalls now and then": { socket: presets.mobile } };
-const cases = Object.keys(links).flatMap((name) => [1, 2, 3, 4].map((seed) => ({ name, seed })));
+const cases = Object.keys(links).flatMap((name, at) =>
+  [1, 2, 3, 4].map((seed) => ({ name, seed, formats: formatsOf(4 * at + seed) })),
+);
 const publicPart = ({ a, b, c, text }) => JSON.stringify([a, b, c, text]);
 
-test.for(cases)("every promise holds over $name, seed $seed", async ({ name, seed }) => {
+test.for(cases)("every promise holds over $name, seed $seed, in $formats", async (given) => {
+  const { name, seed, formats } = given;
   const random = createRandom(seed);
   const pick = (items) => items[Math.floor(random() * items.length)];
   // Without an interest, views that are up to date take a shorter path.
@@ -115,10 +118,10 @@ test.for(cases)("every promise holds over $name, seed $seed", async ({ name, see
   }
 
   const players = [];
-  for (let count = 0; count < 2; count++) {
+  for (const format of formats) {
     const log = { sure: [], maybe: [], sent: [] };
     const listen = (client) => watch(client, log);
-    players.push({ log, ...(await world.join({ ...links[name], listen })) });
+    players.push({ log, ...(await world.join({ ...links[name], listen, format })) });
   }
 
   changing = true;

@@ -4,10 +4,10 @@ import { BitReader, BitWriter } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { plain, randomState, textOf } from "../../../test/replication/support/random-state.ts";
 import { defineGame } from "../src";
-import { Replica, v1Decoding } from "../src/internal-client.ts";
-import { Audience, Schema, v1Encoding, World } from "../src/internal-server.ts";
+import { Replica, v1Decoding, v2Decoding } from "../src/internal-client.ts";
+import { Audience, Schema, v1Encoding, v2Encoding, World } from "../src/internal-server.ts";
 
-function play(seed) {
+function play(seed, encoding, decoding) {
   const random = createRandom(seed);
   const { spec, value, edit, pick, below } = randomState(random);
   const room = pick([8, 40, 40, 1500]);
@@ -15,7 +15,7 @@ function play(seed) {
   const schema = new Schema(defineGame({ entities: { thing: fields } }));
   const world = new World(schema, { maxEntities: 9, historyTicks: 0 });
   const audience = new Audience(world);
-  const [encoder, decoder] = [audience.encoderOf(v1Encoding), v1Decoding.create(schema)];
+  const [encoder, decoder] = [audience.encoderOf(encoding), decoding.create(schema)];
   const [view, replica, writer] = [audience.add(1), new Replica(schema), new BitWriter()];
   const model = { a: value(fields.a), b: value(fields.b), c: value(fields.c) };
   const thing = world.spawn("thing", plain(model)).handle;
@@ -67,13 +67,19 @@ function play(seed) {
   return counts;
 }
 
-test("a replica holds exactly what the world had at the tick that it names", () => {
-  const total = { pieces: 0, versions: 0 };
-  for (let seed = 1; seed <= Number(process.env.RASK_SEEDS ?? 40); seed++) {
-    const { pieces, versions } = play(seed);
-    total.pieces += pieces;
-    total.versions += versions;
-  }
-  expect(total.pieces).toBeGreaterThan(50);
-  expect(total.versions).toBeGreaterThan(1000);
-});
+test.for([
+  ["v1", v1Encoding, v1Decoding],
+  ["v2", v2Encoding, v2Decoding],
+])(
+  "in %s a replica holds exactly what the world had at the tick that it names",
+  ([, ...format]) => {
+    const total = { pieces: 0, versions: 0 };
+    for (let seed = 1; seed <= Number(process.env.RASK_SEEDS ?? 40); seed++) {
+      const { pieces, versions } = play(seed, ...format);
+      total.pieces += pieces;
+      total.versions += versions;
+    }
+    expect(total.pieces).toBeGreaterThan(50);
+    expect(total.versions).toBeGreaterThan(1000);
+  },
+);

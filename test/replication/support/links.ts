@@ -9,3 +9,13 @@ export const LINKS = {
   "a fast lane beside a slow socket": { socket: { delayMs: 200 }, lane: { delayMs: 5, loss: 0.3 } },
   "a stalling socket alone": { socket: presets.awful },
 };
+
+/** The state formats of a room's two players. Cases take turns, and most rooms are mixed. */
+export const formatsOf = (turn) =>
+  [
+    ["v2", "v1"],
+    ["v2", "v2"],
+    ["v1", "v2"],
+    ["v1", "v1"],
+    ["v2", "v1"],
+  ][turn % 5];
