@@ -1,15 +1,23 @@
 import { WebSocket } from "ws";
+import { readMessage } from "./decoder/message.ts";
 
 /** A client's real WebSocket and datagram lane, with a way to break both. */
 export class Cable {
   /** While true, all that either end sends is lost. */
   isDead = false;
   readonly datagrams = { sent: 0, received: 0 };
+  /** What the last WELCOME named in its capability `formats`. */
+  formats;
   private socket;
 
   get WebSocket() {
     const isDead = () => this.isDead;
     const opened = (socket) => (this.socket = socket);
+    const received = (data) => {
+      const bytes = new Uint8Array(data);
+      const isWelcome = bytes[0] === 255 && bytes[1] === 3 && bytes[2] === 0;
+      if (isWelcome) this.formats = readMessage(bytes, "server").capabilities.formats;
+    };
     return class extends WebSocket {
       constructor(url, protocols) {
         super(url, protocols);
@@ -21,6 +29,7 @@ export class Cable {
       }
 
       emit(name, ...details) {
+        if (name === "message") received(details[0]);
         return name === "message" && isDead() ? false : super.emit(name, ...details);
       }
     };

@@ -91,6 +91,7 @@ async function playThroughCut(context, serverVersion, clientVersion, lane) {
   const player = room.players.get(client.id);
   const onLane = () => expect.poll(() => [client.lane, player.lane]).toEqual([lane, lane]);
   await onLane();
+  expect(cable.formats).toBeUndefined();
   await expect.poll(() => client.entities.hero.size).toBe(1);
   const [hero] = client.entities.hero.values();
   const prediction = client.predict(hero, move);
@@ -179,6 +180,41 @@ async function playThroughCut(context, serverVersion, clientVersion, lane) {
   expect([atServer.notes, atClient.notes, atServer.errors]).toEqual([sent.notes, sent.notes, []]);
 }
 
+async function shareRoom(context, release, lane) {
+  const { server, url, got } = await startServer(context, today, lane);
+  const ends = [];
+  for (const version of [release, today]) ends.push(await startClient(context, version, lane, url));
+  const clients = ends.map(({ client }) => client);
+  await expect.poll(() => clients.map((client) => client.lane)).toEqual([lane, lane]);
+  expect(ends.map(({ cable }) => cable.formats)).toEqual([undefined, ["v2"]]);
+
+  const room = server.rooms.get("arena");
+  const sum = PUSHES.reduce((all, push) => all + push);
+  for (const round of [1, 2]) {
+    for (const client of clients) {
+      for (const push of PUSHES) client.sendInput({ push });
+      client.setState({ x: round + client.id, y: 0, status: 0 });
+    }
+    room.state.round = round;
+    for (const client of clients) {
+      const heroes = clients.map(({ id }) => ({
+        owner: id,
+        x: (round * sum) / 2,
+        gold: id === client.id ? 99 : undefined,
+      }));
+      const held = () =>
+        [...client.entities.hero.values()]
+          .map(({ owner, x, gold }) => ({ owner, x, gold }))
+          .sort((a, b) => a.owner - b.owner);
+      const other = clients.find((it) => it !== client);
+      await expect
+        .poll(() => [client.state.round, held(), client.players.get(other.id)?.x])
+        .toEqual([round, heroes, round + other.id]);
+    }
+  }
+  expect(got.errors).toEqual([]);
+}
+
 describe.for(RELEASES.map((commit) => [commit.slice(0, 7), commit]))("release %s", ([, commit]) => {
   test("its client cannot adapt, so admitOutdated admits it only with the same game", async (context) => {
     const release = await requireRelease(context, commit);
@@ -192,6 +228,10 @@ describe.for(RELEASES.map((commit) => [commit.slice(0, 7), commit]))("release %s
   });
 
   describe.for(["websocket", "datagram"])("on the %s lane", (lane) => {
+    test("its client and today's share a room, each in its own format", async (context) => {
+      await shareRoom(context, await requireRelease(context, commit), lane);
+    });
+
     test("its client plays on today's server, through a cut", async (context) => {
       await playThroughCut(context, today, await requireRelease(context, commit), lane);
     });

@@ -7,7 +7,7 @@ import { SESSIONS } from "./sessions/index.ts";
 import { play } from "./stage/play.ts";
 import { hex, readRecording, readValues } from "./stage/recording.ts";
 import { releasedHandshake } from "./stage/released-handshake.ts";
-import { decode, transcript } from "./transcript.ts";
+import { decode, inAnyFormat, transcript } from "./transcript.ts";
 import { requireRelease } from "./versions/bundle.ts";
 import { RECORDED } from "./versions/releases.ts";
 import { today } from "./versions/today.ts";
@@ -46,13 +46,16 @@ describe.for(Object.keys(SESSIONS))("%s", (name) => {
 
   // Among themselves, today's ends may agree on other messages for resources.
   if (name !== "resources") {
-    test("the decoder reads the same values in what today's ends send each other", async () => {
+    test("the decoder reads the same values in what today's ends send each other in v2", async () => {
       const isCompared = (line) => !line.startsWith("server MANIFEST");
+      const linesOf = (decoded) => transcript(inAnyFormat(decoded)).filter(isCompared);
       const connections = decode(session, await play(session, today));
+      const welcomes = connections
+        .flatMap(({ messages }) => messages)
+        .filter((message) => message.name === "WELCOME");
 
-      expect(transcript(connections).filter(isCompared)).toEqual(
-        readValues(name).filter(isCompared),
-      );
+      expect(linesOf(connections)).toEqual(linesOf(decode(session, readRecording(name))));
+      for (const { capabilities } of welcomes) expect(capabilities.formats).toEqual(["v2"]);
     });
   }
 

@@ -5,10 +5,24 @@ import { readResource } from "./decoder/layouts.ts";
 import { hex } from "./stage/recording.ts";
 import { RECORDED } from "./versions/releases.ts";
 
-export const decode = (session, connections) =>
+export function decode(session, connections) {
+  const seats = new Map();
+  return connections.map((connection) => ({
+    ...connection,
+    messages: readConnection(connection.messages, session.game?.(field), seats),
+  }));
+}
+
+/** Puts what a client then holds in place of each packet's entries, whose order and masks are a format's own. */
+export const inAnyFormat = (connections) =>
   connections.map((connection) => ({
     ...connection,
-    messages: readConnection(connection.messages, session.game?.(field)),
+    messages: connection.messages.map((message) => {
+      const entities = message.versions
+        ?.map(({ type, id, gone, owner, values }) => ({ type, id, gone, owner, values }))
+        .sort((a, b) => a.id - b.id || a.type.localeCompare(b.type));
+      return entities ? { ...message, state: { ...message.state, entities } } : message;
+    }),
   }));
 
 /**

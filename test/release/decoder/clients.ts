@@ -2,7 +2,6 @@ import { readConnection } from "./connection.ts";
 import { numberDefinition } from "./definition.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { readMessage } from "./message.ts";
-import { View } from "./view.ts";
 
 /**
  * Follows the clients of one server through their connections, and gives a client for each join and each
@@ -11,9 +10,10 @@ import { View } from "./view.ts";
 export function readClients(connections, games, note) {
   const known = [...games];
   const clients = [];
+  const seats = new Map();
   for (const connection of connections) {
     const game = gameOf(connection.messages[0], known);
-    const messages = readConnection(connection.messages, game);
+    const messages = readConnection(connection.messages, game, seats, note);
     const find = (name) => messages.find((message) => message.name === name);
     const [hello, welcome, definition] = ["HELLO", "WELCOME", "DEFINITION"].map(find);
     if (definition) {
@@ -25,14 +25,20 @@ export function readClients(connections, games, note) {
     const { player } = welcome.fields;
     const { purpose, params } = hello.fields;
     if (purpose !== 1) {
-      const view = new View(numberDefinition(game), note);
-      clients.push({ player, purpose, params, capabilities: welcome.capabilities, view, log: [] });
+      clients.push({
+        player,
+        purpose,
+        params,
+        capabilities: welcome.capabilities,
+        log: [],
+        messages: [],
+      });
     }
-    const { view, log } = clients.findLast((client) => client.player === player);
-    if (view.isCollecting) note("resume amid pieces");
-    for (const { from, state, events = [] } of messages) {
-      const parts = from === "server" && state ? view.apply(state) : (state?.inputs ?? []);
-      log.push(...[...parts, ...events].map((part) => ({ from, ...part })));
+    const client = clients.findLast((client) => client.player === player);
+    client.messages.push(...messages);
+    for (const { from, state, versions, events = [] } of messages) {
+      const parts = versions ?? state?.inputs ?? [];
+      client.log.push(...[...parts, ...events].map((part) => ({ from, ...part })));
     }
   }
   return clients;

@@ -1,6 +1,5 @@
 import { Bits } from "./bits.ts";
 import { readFragments } from "./events.ts";
-import { readClientState, readServerState } from "./state.ts";
 
 const readHeader = (bits) => ({
   sequence: bits.uint(16),
@@ -11,18 +10,23 @@ const readHeader = (bits) => ({
   held: bits.uint(6),
 });
 
-export function readPacket(payload, from, definition) {
-  const packet = { ...readHeader(payload), body: payload.rest() };
-  if (packet.body.length === 0) return { ...packet, fragments: [] };
-  const bits = new Bits(packet.body);
-  const readState = from === "server" ? readServerState : readClientState;
-  const state = bits.bit() ? readState(bits, definition) : undefined;
+export const readPacket = (payload) => ({
+  ...readHeader(payload),
+  body: payload.rest(),
+  fragments: [],
+});
+
+export const readCopy = (payload) => ({ ...readHeader(payload), inner: readPacket(payload) });
+
+/** Gives its `state`, `versions` and `fragments`, or undefined if its baseline is missing. */
+export function readBody(body, from, format) {
+  if (body.length === 0) return { fragments: [] };
+  const bits = new Bits(body);
+  const readState = () =>
+    from === "server" ? format.readServerState(bits) : { state: format.readClientState(bits) };
+  const content = bits.bit() ? readState() : {};
+  if (!content) return undefined;
   const fragments = readFragments(bits);
   bits.end();
-  return { ...packet, state, fragments };
+  return { ...content, fragments };
 }
-
-export const readCopy = (payload, from, definition) => ({
-  ...readHeader(payload),
-  inner: readPacket(payload, from, definition),
-});

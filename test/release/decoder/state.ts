@@ -3,7 +3,25 @@ import { POSITION } from "./definition.ts";
 import { isNested, readChange } from "./nested.ts";
 import { readValue, readValues } from "./values.ts";
 
-export function readServerState(bits, definition) {
+/** Reads one seat's state in `v1`. */
+export class FirstFormat {
+  constructor(
+    private readonly definition,
+    private readonly view,
+  ) {}
+
+  readClientState(bits) {
+    return readClientState(bits, this.definition, readLaterInput);
+  }
+
+  /** Reads and applies it. */
+  readServerState(bits) {
+    const state = readServerState(bits, this.definition);
+    return { state, versions: this.view.apply(state) };
+  }
+}
+
+function readServerState(bits, definition) {
   const state = { tick: bits.varUint(), entities: [] };
   let id = 0;
   while (bits.bit()) {
@@ -21,14 +39,15 @@ export function readServerState(bits, definition) {
 }
 
 /** Reads the joined pieces of an entity. */
-export function readVersion(bytes, definition) {
+export function readVersion(bytes, definition, hasFrame) {
   const bits = new Bits(bytes);
-  const version = { tick: bits.varUint(), ...readEntry(bits, definition) };
+  const frame = hasFrame ? bits.varUint() : undefined;
+  const version = { frame, tick: bits.varUint(), ...readEntry(bits, definition) };
   bits.end();
   return version;
 }
 
-function readEntry(bits, { types, input }) {
+export function readEntry(bits, { types, input }) {
   const { name: type, fields } = types[bits.uint(bitsNeededFor(types.length - 1))];
   const whole = bits.bit();
   if (whole && bits.bit()) return { type, gone: true };
@@ -44,7 +63,7 @@ function readEntry(bits, { types, input }) {
   return whole ? { type, owner, whole: values } : { type, changed: values };
 }
 
-function maskBitOf(fields, index) {
+export function maskBitOf(fields, index) {
   const firstShared = fields.some(([, field]) => field.groupOnly) ? 27 : 28;
   if (fields.length <= 30 || index < firstShared) return index;
   const [, field] = fields[index];
@@ -60,17 +79,24 @@ const readPiece = (bits, hasInput) => ({
   bytes: bits.bytes(),
 });
 
-export function readClientState(bits, definition) {
+/** The formats differ only in `readLater`, for the inputs after the first. */
+export function readClientState(bits, { input }, readLater) {
   const state = {};
   if (bits.bit()) state.own = { ...readValues(bits, POSITION), corrections: bits.varUint() };
-  if (!definition.input) return state;
-  state.inputs = [];
-  let view = 0;
-  let number;
+  if (!input) return state;
+  const inputs = [];
   while (bits.bit()) {
-    number = number === undefined ? bits.varUint() : number + 1;
-    view += bits.varInt();
-    state.inputs.push({ number, viewTick: view / 16, values: readValues(bits, definition.input) });
+    inputs.push(
+      inputs.length > 0
+        ? readLater(bits, input, inputs.at(-1), inputs.length)
+        : readLaterInput(bits, input, { number: bits.varUint() - 1, viewTick: 0 }),
+    );
   }
-  return state;
+  return { ...state, inputs };
 }
+
+const readLaterInput = (bits, fields, { number, viewTick }) => ({
+  number: number + 1,
+  viewTick: viewTick + bits.varInt() / 16,
+  values: readValues(bits, fields),
+});

@@ -20,16 +20,18 @@ export class View {
   }
 
   /** Applies a packet's state, and returns each entity that it made, changed or despawned. */
-  apply({ tick, applied, entities }) {
+  apply({ frame, tick, applied, entities }) {
     return entities.flatMap((entry) => {
       const key = `${entry.type} ${entry.id}`;
       if (!entry.piece) this.transfers.delete(key);
-      const version = entry.piece ? this.collect(key, entry) : { tick, applied, ...entry };
+      const version = entry.piece
+        ? this.collect(key, entry, frame !== undefined)
+        : { frame, tick, applied, ...entry };
       return (version && this.update(key, version)) ?? [];
     });
   }
 
-  private collect(key, { type, id, piece: { transfer, index, count, applied, bytes } }) {
+  private collect(key, { type, id, piece: { transfer, index, count, applied, bytes } }, hasFrame) {
     const isLast = index === count - 1;
     if (index >= count || (isLast ? bytes.length > PIECE_BYTES : bytes.length !== PIECE_BYTES)) {
       throw new Error(`Piece ${index} of ${count} has ${bytes.length} bytes.`);
@@ -44,13 +46,13 @@ export class View {
 
     this.transfers.delete(key);
     const joined = Buffer.concat(Array.from({ length: count }, (_, at) => pieces.get(at)));
-    const version = readVersion(joined, this.definition);
+    const version = readVersion(joined, this.definition, hasFrame);
     if (version.type !== type || version.piece) throw new Error(`${key} has a wrong version.`);
     this.note(`${version.whole ? "whole" : "changed"} ${type} in pieces`);
     return { id, applied, ...version };
   }
 
-  private update(key, { tick, applied, type, id, gone, owner, whole, changed }) {
+  private update(key, { frame, tick, applied, type, id, gone, owner, whole, changed }) {
     const entity = whole ? { owner, fields: new Map() } : this.entities.get(key);
     if (!entity) return undefined;
     if (gone) {
@@ -67,6 +69,6 @@ export class View {
     if (entity.fields.size < this.entities.get(key)?.fields.size) this.note("loss of a field");
     this.entities.set(key, entity);
     const values = Object.fromEntries([...entity.fields].map(([name, { value }]) => [name, value]));
-    return { tick, applied, type, id, owner: entity.owner, values };
+    return { frame, tick, applied, type, id, owner: entity.owner, values };
   }
 }

@@ -1,5 +1,3 @@
-import { game } from "./game.ts";
-
 /** A value as text, in which a map's order counts and an object's does not. */
 export const textOf = (value) =>
   JSON.stringify(value, (_, part) => {
@@ -18,12 +16,14 @@ export class Ledger {
   /** By `player number`. */
   readonly inputs = new Map();
 
+  constructor(private readonly game) {}
+
   endTick(room, player, applied, entities) {
     const seen = new Map([["$room 0", textOf({ owner: 0, values: { ...room.state } })]]);
     for (const { type, entity, group } of entities) {
       const shows = ({ groupOnly, private: isPrivate }) =>
         entity.owner === player.id || (groupOnly ? player.groups.has(group) : !isPrivate);
-      const fields = Object.entries(game.entities[type]).filter(([, spec]) => shows(spec));
+      const fields = Object.entries(this.game.entities[type]).filter(([, spec]) => shows(spec));
       const values = { $jumps: 0, ...Object.fromEntries(fields.map(([it]) => [it, entity[it]])) };
       seen.set(`${type} ${entity.id}`, textOf({ owner: entity.owner ?? 0, values }));
     }

@@ -7,9 +7,9 @@ import { textOf } from "./ledger.ts";
 const isMessage = (line) => "reliable" in line;
 
 /** What the decoder finds in the connections, and the forms that it met on the way. */
-export function read(connections) {
+export function read(connections, games = [game, olderGame]) {
   const forms = new Set();
-  return { clients: readClients(connections, [game, olderGame], (it) => forms.add(it)), forms };
+  return { clients: readClients(connections, games, (it) => forms.add(it)), forms };
 }
 
 /** Throws unless the decoder found exactly what the ledger has. */
@@ -30,7 +30,7 @@ export function checkAgainst({ ledger, lastTick, tickOfReload }, clients) {
 }
 
 /** Each version is that of its tick, and what names a turn comes after it. Returns the last ones. */
-function checkState({ player, purpose, log }, ledger) {
+export function checkState({ player, purpose, log }, ledger) {
   const held = new Map();
   let turn = 0;
   for (const { tick, applied, type, id, gone, owner, values, answer, event } of log) {

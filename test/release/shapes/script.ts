@@ -12,10 +12,10 @@ const LOSS = 0.3;
  * Plays the game with today's code: one client on the WebSocket, an outdated one, and one that loses
  * datagrams, is cut off amid pieces, and at last reloads while a request runs.
  */
-export async function playShapes(seed, busyTicks) {
+export async function playShapes(seed, busyTicks, rewrite) {
   const random = createRandom(seed);
   const chance = chanceOf(random);
-  const ledger = new Ledger();
+  const ledger = new Ledger(game);
   const faults = [];
   let lastTick, tickOfReload;
 
@@ -99,6 +99,6 @@ export async function playShapes(seed, busyTicks) {
     lastTick = room.tick;
   }
 
-  const connections = await play({ game: () => game, script }, today);
+  const connections = await play({ game: () => game, script }, today, rewrite);
   return { connections, ledger, lastTick, tickOfReload };
 }

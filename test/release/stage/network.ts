@@ -11,6 +11,8 @@ export class Network {
   readonly connections = [];
   /** Asked with the bytes of each datagram. */
   loses = () => false;
+  /** Asked with the bytes and the sender of each message on a WebSocket. */
+  swallows = () => false;
   private readonly lanes = {};
   private readonly losesNext = new Set();
   private cutNewest;
@@ -85,8 +87,9 @@ export class Network {
     const later = (action) => clock.schedule(DELAY_MS, () => isOver || action());
     const carry = (from, given, deliver) => {
       const bytes = this.rewrite(Uint8Array.from(given), from);
-      connection.messages.push({ atMs: clock.now(), from, lane: "websocket", lost: false, bytes });
-      later(() => deliver(bytes.slice()));
+      const lost = this.swallows(bytes, from);
+      connection.messages.push({ atMs: clock.now(), from, lane: "websocket", lost, bytes });
+      if (!lost) later(() => deliver(bytes.slice()));
     };
     const end = (code, reason) => {
       isOver = true;

@@ -4,6 +4,13 @@ import { RECORDED } from "../versions/releases.ts";
 
 const HEADER_BYTES = 4;
 
+/** Renames a HELLO's `formats`, which the server then ignores. All else of today's handshake stays. */
+export function withoutFormats(bytes) {
+  const isHello = bytes[0] === 255 && bytes[1] === 2 && bytes[2] === 0;
+  const at = isHello ? Buffer.from(bytes).lastIndexOf("formats") : -1;
+  return at < 0 ? bytes : bytes.with(at, 0x5f);
+}
+
 /**
  * Takes out of a HELLO or WELCOME what later versions may add: higher numbers in `knows`, and bytes
  * after the last field. Each end then takes the other for the recorded release.
