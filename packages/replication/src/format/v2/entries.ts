@@ -61,7 +61,9 @@ export class Entries {
     for (const entity of changed) {
       const past = this.#pasts[entity.slot];
       if (past?.entity !== entity) continue;
-      if (entity.alive && ++past.unsentChanges <= MAX_AGE) this.#record(past);
+      // When history is dropped shows in a peer's bytes, so hidden changes must not count.
+      if (entity.changedSince(number - 1) & entity.shape.publicMask) past.unsentChanges++;
+      if (entity.alive && past.unsentChanges <= MAX_AGE) this.#record(past);
       else this.#pasts[entity.slot] = undefined;
     }
   }

@@ -10,6 +10,8 @@ const MARKS = 64;
 /** An index is cut to a multiple of so many bits. */
 const INDEX_BITS = 4;
 const MAX_INDEX_BITS = 28;
+/** A client chooses the numbers of its inputs, and no honest one gets this far. A code must hold twice it. */
+const MAX_APPLIED = 2 ** 48;
 
 /** Returns the packet that the head is written as a difference from, if any. */
 export function writeHead(writer: BitWriter, head: PacketHead): PacketMark | undefined {
@@ -49,7 +51,7 @@ export function writeInputNews(
   tick: number,
   anchor: PacketMark | undefined,
 ): void {
-  writeCode(writer, unsigned(news.applied - appliedBy(tick, anchor)), 0);
+  writeCode(writer, unsigned(Math.min(news.applied, MAX_APPLIED) - appliedBy(tick, anchor)), 0);
   writeCode(writer, unsigned(news.surplus), 0);
   writer.bool(news.ownAreCurrent);
 }
@@ -64,7 +66,7 @@ export function readInputNews(reader: BitReader, { tick, anchor }: ReadHead): In
 
 /** A player who has begun to send inputs has one applied in each tick. */
 function appliedBy(tick: number, anchor: PacketMark | undefined): number {
-  return anchor?.applied ? anchor.applied + tick - anchor.tick : 0;
+  return anchor?.applied ? Math.min(anchor.applied, MAX_APPLIED) + tick - anchor.tick : 0;
 }
 
 export interface ReadHead {
