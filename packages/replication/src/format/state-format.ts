@@ -27,8 +27,8 @@ export interface PacketHead {
 
 /**
  * The server's half. It serves all the peers of one world that use its format, so it can encode once
- * what several need. A packet's state is `begin`, any number of `add` and `addPiece`, at most one
- * `addShared`, and `end`.
+ * what several need. A packet's state is `begin`, any number of `add`, `addPiece` and
+ * `addShared`, and `end`. A frame may have several sets of shared updates.
  *
  * A peer has the values of frame `base`, and of an earlier frame `before` unless that is 0.
  */
@@ -45,13 +45,14 @@ export interface StateEncoder {
    */
   add(entity: ReadonlyEntity, mask: number, base: number, before: number): boolean | Uint8Array;
   addPiece(head: PieceHead, bytes: Uint8Array): boolean;
-  /** Writes those for this player that fit, starting at `from`. Returns the first that is left. */
+  /** Writes those for this player that fit, from `from` up to `end`. Returns the first that is left. */
   addShared(
     updates: SharedUpdates,
     player: number,
     from: number,
     base: number,
     before: number,
+    end: number,
   ): number;
   /** `input` is there if the game has inputs. */
   end(input: InputNews | undefined): void;

@@ -20,6 +20,8 @@ export class AckWatermark {
   ackedBefore: number = 0;
   /** Nothing has gone wrong since the packet that set `acked` was written. */
   holds: boolean = false;
+  /** Every packet that was under way when something last went wrong has had its verdict. */
+  isCalm: boolean = true;
   /** Counts what has gone wrong. A packet from an earlier epoch may build on something lost. */
   #epoch: number = 0;
   #written: number = 0;
@@ -33,10 +35,16 @@ export class AckWatermark {
     return { frame, index: this.#written++, epoch: this.#epoch, completes };
   }
 
+  /** Whether `settle` would return true, if the packet arrived. */
+  expects({ index, epoch }: Stamp): boolean {
+    return index === this.#settled && epoch === this.#epoch;
+  }
+
   /** Returns whether the packet arrived on top of all that it built on. */
   settle({ frame, index, epoch, completes }: Stamp, arrived: boolean): boolean {
     if (index !== this.#settled++ || !arrived) this.fallBack();
     if (epoch !== this.#epoch) return false;
+    this.isCalm = true;
     if (completes) {
       if (frame !== this.acked) this.ackedBefore = this.acked;
       this.acked = frame;
@@ -49,6 +57,6 @@ export class AckWatermark {
     this.#epoch++;
     this.sent = this.acked;
     this.sentBefore = this.ackedBefore;
-    this.holds = false;
+    this.holds = this.isCalm = false;
   }
 }

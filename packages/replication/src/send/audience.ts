@@ -5,6 +5,7 @@ import type { Frame, ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
 import type { InputBuffer } from "./input-buffer.ts";
 import type { Interest } from "./interest.ts";
 import { PeerView, type ViewSource } from "./peer-view.ts";
+import { RecentChanges } from "./recent-changes.ts";
 import { ScoreSorter } from "./score-sorter.ts";
 import { Sightings } from "./sightings.ts";
 
@@ -13,6 +14,7 @@ export class Audience implements ViewSource {
   readonly world: ReadonlyWorld;
   readonly sightings: Sightings = new Sightings();
   readonly sorter: ScoreSorter = new ScoreSorter();
+  readonly recent: RecentChanges;
   /** The newest. */
   frame: Frame = { number: 0, tick: 0, changed: [] };
   readonly #views: Set<PeerView> = new Set();
@@ -29,6 +31,7 @@ export class Audience implements ViewSource {
   constructor(world: ReadonlyWorld) {
     this.world = world;
     this.#sharedMasks = world.schema.types.map(sharedMaskOf);
+    this.recent = new RecentChanges(this.#sharedMasks);
   }
 
   /** The view fills with the next frame. */
@@ -69,6 +72,9 @@ export class Audience implements ViewSource {
     for (const encoder of this.#encoders.values()) encoder.startFrame(frame);
 
     const offer = interest || interestIsNew ? undefined : new SharedUpdates(frame.number - 1);
+    let oldestBase = Infinity;
+    for (const view of this.#views) oldestBase = Math.min(oldestBase, view.lapSent);
+    this.recent.startFrame(frame, oldestBase);
     let takers = 0;
     for (const view of this.#views) {
       if (view.offerShared(offer)) takers++;

@@ -20,6 +20,8 @@ export class EntityAcks {
   /** The frame in which the entity came into view. */
   readonly since: number;
   sent: number = 0;
+  /** The last frame that `sent` took over from a lap. It has arrived if the packets after it have. */
+  sentByLap: number = 0;
   acked: number = 0;
   ackedBefore: number = 0;
   /** The frame that the latest packet with this entity built on. */

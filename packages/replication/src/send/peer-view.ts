@@ -4,14 +4,16 @@ import type { InputNews, PacketMark } from "../format/downlink.ts";
 import type { SharedUpdates } from "../format/shared-updates.ts";
 import type { StateEncoder } from "../format/state-format.ts";
 import type { Frame, ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
-import type { AckWatermark, Stamp } from "./ack-watermark.ts";
+import type { AckWatermark } from "./ack-watermark.ts";
 import { EntityAcks, type Viewer } from "./entity-acks.ts";
 import { FrameBarriers } from "./frame-barriers.ts";
 import type { InputBuffer } from "./input-buffer.ts";
 import { PacketChain } from "./packet-chain.ts";
+import type { RecentChanges } from "./recent-changes.ts";
 import type { ScoreSorter } from "./score-sorter.ts";
 import type { Sightings } from "./sightings.ts";
 import { type BacklogReceipt, ViewBacklog } from "./view-backlog.ts";
+import { type LapStamp, ViewLaps } from "./view-laps.ts";
 import { ViewLedger } from "./view-ledger.ts";
 
 /** What the views of one world have in common. */
@@ -20,10 +22,11 @@ export interface ViewSource {
   readonly frame: Frame;
   readonly sightings: Sightings;
   readonly sorter: ScoreSorter;
+  readonly recent: RecentChanges;
 }
 
 /** What one packet carried. */
-export interface ViewReceipt extends Stamp {
+export interface ViewReceipt extends LapStamp {
   readonly mark: PacketMark;
   /** The frame's shared updates, if it carried any of them. */
   readonly shared: readonly ReadonlyEntity[] | undefined;
@@ -40,6 +43,7 @@ export class PeerView implements Viewer {
   readonly #watermark: AckWatermark;
   readonly #backlog: ViewBacklog;
   readonly #barriers: FrameBarriers;
+  readonly #laps: ViewLaps;
   readonly #chain: PacketChain = new PacketChain();
   /** This frame's shared updates, while the view takes them as they are and not by its backlog. */
   #shared: SharedUpdates | undefined = undefined;
@@ -47,6 +51,8 @@ export class PeerView implements Viewer {
   /** The last frame in which an entity came into view that was not new to the world. */
   #revealedIn: number = 0;
   #wasLossy: boolean = false;
+  /** It shows everything, and began this frame with a backlog. */
+  #isBehind: boolean = false;
   #toldApplied: number = 0;
   #newestReceipt: ViewReceipt | undefined;
 
@@ -60,11 +66,17 @@ export class PeerView implements Viewer {
     // A shared update of an entity would tell the peer that the transfer of its pieces is over.
     this.#backlog = new ViewBacklog(source, ledger, () => this.#queueShared());
     this.#barriers = new FrameBarriers(ledger);
+    this.#laps = new ViewLaps(source, this, ledger, this.#backlog);
   }
 
   get pending(): boolean {
-    if (this.#shared || this.#backlog.next) return true;
+    if (this.#shared || this.#backlog.next || this.#backlog.lags) return true;
     return (this.#inputs?.applied ?? 0) !== this.#toldApplied;
+  }
+
+  /** The frame up to which its lap has sent everything, or Infinity. */
+  get lapSent(): number {
+    return this.#ledger.lap?.sent ?? Infinity;
   }
 
   shown(): Iterable<ReadonlyEntity> {
@@ -78,7 +90,10 @@ export class PeerView implements Viewer {
   /** Only a peer that lacks nothing older can take a frame's updates as they are. */
   offerShared(updates: SharedUpdates | undefined): boolean {
     this.#queueShared();
-    if (this.#watermark.holds && this.#backlog.isEmpty && !this.#wasLossy) this.#shared = updates;
+    if (!updates) this.#laps.breakOff();
+    const isCaughtUp = this.#backlog.isEmpty && !this.#ledger.lap;
+    if (this.#watermark.holds && isCaughtUp && !this.#wasLossy) this.#shared = updates;
+    this.#isBehind = !!updates && !isCaughtUp;
     this.#nextShared = 0;
     return !!this.#shared;
   }
@@ -123,6 +138,7 @@ export class PeerView implements Viewer {
 
   /** For a view that shows everything. Going through its own records in a row is kinder to the cache. */
   takeChanges({ changed, number }: Frame): void {
+    if (this.#ledger.lap) return this.#laps.takeExceptions(this.#ledger.lap);
     for (const entity of changed) {
       const acks = entity.alive ? this.#ledger.seen(entity) : undefined;
       if (acks) this.#backlog.add(acks);
@@ -141,6 +157,7 @@ export class PeerView implements Viewer {
 
   /** Whether what is sent now would arrive after all that the player sees of a frame. */
   holds(frame: number, lossy: boolean = this.#wasLossy): boolean {
+    if (lossy) this.#laps.breakOff();
     const isFilled = this.#acks.size > 0 && frame <= this.#source.frame.number;
     return isFilled && this.#barriers.isPassed(frame, lossy);
   }
@@ -150,6 +167,7 @@ export class PeerView implements Viewer {
     if (budgetBytes <= 0) return this.sweep();
     const shared = this.#ownShared();
     const bits = this.#backlog.maxBits + (shared ? encoder.bitsOf(shared) : 0);
+    if (bits > budgetBytes * 8) this.#startLap();
     if (!this.#watermark.holds || bits > budgetBytes * 8) this.#queueShared();
     this.#backlog.order(budgetBytes * 8);
     this.#backlog.skipUnchanged(this.#wasLossy);
@@ -167,24 +185,44 @@ export class PeerView implements Viewer {
    * unacknowledged fields ride along, so that the peer never holds a mix of two ticks.
    */
   write(encoder: StateEncoder, writer: BitWriter, limitBits: number, lossy: boolean): ViewReceipt {
+    if (lossy) this.#laps.breakOff();
     if ((this.#wasLossy = lossy) || !this.#watermark.holds) this.#queueShared();
     const head = this.#chain.next(this.#source.frame, this.#inputs?.applied ?? 0, lossy);
     const { mark } = head;
     const { frame, applied } = mark;
+    this.#ledger.lap?.notePacket(frame);
     encoder.begin(writer, limitBits, head);
     const queued = this.#backlog.write(encoder, lossy, applied);
     const shared = this.#shared;
-    const isCaughtUp = this.#backlog.isEmpty;
+    const isCaughtUp = this.#backlog.isEmpty && !this.#backlog.lags;
     if (shared) {
-      const { sent, sentBefore } = this.#watermark;
-      const before = sentBefore >= this.#revealedIn ? sentBefore : 0;
-      this.#nextShared = encoder.addShared(shared, this.player, this.#nextShared, sent, before);
-      if (isCaughtUp && this.#nextShared === shared.entities.length) this.#shared = undefined;
+      const { sent } = this.#watermark;
+      const [from, end] = [this.#nextShared, shared.entities.length];
+      this.#nextShared = encoder.addShared(
+        shared,
+        this.player,
+        from,
+        sent,
+        this.#sharedBefore,
+        end,
+      );
+      if (isCaughtUp && this.#nextShared === end) this.#shared = undefined;
     }
     const completes = isCaughtUp && !this.#shared;
-    const { index, epoch } = this.#watermark.stamp(frame, completes);
+    const stamp = this.#watermark.stamp(frame, completes);
+    const { index, epoch } = stamp;
+    const isOfLap = this.#laps.stamp(stamp);
     encoder.end(this.#inputs && this.#tellInputs(this.#inputs, queued?.entities ?? [], lossy));
-    const receipt = { frame, index, epoch, completes, mark, shared: shared?.entities, queued };
+    const receipt = {
+      frame,
+      index,
+      epoch,
+      completes,
+      mark,
+      shared: shared?.entities,
+      queued,
+      isOfLap,
+    };
     return (this.#newestReceipt = receipt);
   }
 
@@ -194,6 +232,7 @@ export class PeerView implements Viewer {
     if (!arrived && receipt === this.#newestReceipt && this.#inputs?.applied) {
       this.#toldApplied = -1;
     }
+    this.#laps.settle(receipt, arrived);
     if (queued) this.#backlog.settle(queued, frame, arrived);
     if (this.#watermark.settle(receipt, arrived) || !shared) return;
     this.#watermark.fallBack();
@@ -209,6 +248,18 @@ export class PeerView implements Viewer {
       if (!written.includes(acks)) return { applied, surplus, ownAreCurrent: false };
     }
     return { applied, surplus, ownAreCurrent: true };
+  }
+
+  #startLap(): void {
+    const isCaughtUp = !!this.#shared && this.#watermark.holds;
+    if (this.#wasLossy || !(isCaughtUp || this.#isBehind)) return;
+    if (this.#laps.start(isCaughtUp, this.#sharedBefore)) this.#shared = undefined;
+  }
+
+  /** The frame before the watermark's, if the peer has it of all that it sees, or else 0. */
+  get #sharedBefore(): number {
+    const { sentBefore } = this.#watermark;
+    return sentBefore >= this.#revealedIn ? sentBefore : 0;
   }
 
   /** Lets go of the shared updates if none of them is for this player. */

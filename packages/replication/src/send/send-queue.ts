@@ -2,6 +2,7 @@ import { PLAYER_TYPE } from "../definition/schema.ts";
 import { PACKET_FIELD_BYTES } from "../definition/shape.ts";
 import type { ReadonlyEntity } from "../world/frame.ts";
 import type { EntityAcks } from "./entity-acks.ts";
+import type { Lap } from "./lap.ts";
 import type { ScoreSorter } from "./score-sorter.ts";
 
 /** About what an entity's id, type and mask take. */
@@ -18,6 +19,12 @@ function maxBitsOf({ shape }: ReadonlyEntity): number {
   return Math.min(shape.maxBits, TURN_BITS) + ENTITY_HEADER_BITS;
 }
 
+/** Priority times waiting time, so that nothing starves. */
+export function scoreOf({ entity, queuedIn }: EntityAcks, player: number, frame: number): number {
+  const isUrgent = entity.owner === player || entity.shape.index < PLAYER_TYPE;
+  return (frame - queuedIn + 1) * entity.priority * (isUrgent ? URGENT_PRIORITY : 1);
+}
+
 /** The entities that wait to be sent to one peer, each once. */
 export class SendQueue {
   length: number = 0;
@@ -28,6 +35,11 @@ export class SendQueue {
 
   get first(): EntityAcks | undefined {
     return this.length > 0 ? this.#entries[this.#entries.length - this.length] : undefined;
+  }
+
+  /** A copy. */
+  get waiting(): EntityAcks[] {
+    return this.#entries.slice(this.#entries.length - this.length);
   }
 
   add(acks: EntityAcks, frame: number): void {
@@ -52,25 +64,29 @@ export class SendQueue {
 
   /** Drops those that have nothing left to say, and the sent ones with them. */
   prune(): void {
-    const waiting = this.#entries.slice(this.#entries.length - this.length);
+    const { waiting } = this;
     for (const acks of waiting) if (acks.phase === "done") this.#release(acks);
     this.#entries = waiting.filter((acks) => acks.queuedIn !== 0);
   }
 
-  /** Orders by priority times waiting time, so that nothing starves. Spawns that are held go last. */
-  order(sorter: ScoreSorter, player: number, frame: number, holdsSpawns: boolean): void {
-    const waiting = this.#entries.slice(this.#entries.length - this.length);
+  /** Orders by score, and drops what the lap has taken over. Spawns that are held go last. */
+  order(
+    sorter: ScoreSorter,
+    player: number,
+    frame: number,
+    holdsSpawns: boolean,
+    lap: Lap | undefined,
+  ): void {
+    const { waiting } = this;
     let count = 0;
     sorter.begin(waiting.length);
     for (let at = 0; at < waiting.length; at++) {
       const acks = waiting[at]!;
-      if (acks.phase === "done") {
+      if (acks.phase === "done" || lap?.carries(acks)) {
         this.#release(acks);
         continue;
       }
-      const { owner, shape, priority } = acks.entity;
-      const urgency = owner === player || shape.index < PLAYER_TYPE ? URGENT_PRIORITY : 1;
-      sorter.add(holdsSpawns && !acks.told ? 0 : (frame - acks.queuedIn + 1) * priority * urgency);
+      sorter.add(holdsSpawns && !acks.told ? 0 : scoreOf(acks, player, frame));
       if (count++ < at) waiting[count - 1] = acks;
     }
     waiting.length = count;

@@ -2,6 +2,7 @@ import { GONE, WHOLE } from "../format/downlink.ts";
 import type { ReadonlyEntity } from "../world/frame.ts";
 import { AckWatermark } from "./ack-watermark.ts";
 import type { EntityAcks } from "./entity-acks.ts";
+import type { Lap } from "./lap.ts";
 
 /** What one player has of each entity that it is shown, and which fields it may have. */
 export class ViewLedger {
@@ -9,6 +10,7 @@ export class ViewLedger {
   readonly watermark: AckWatermark = new AckWatermark();
   groups: ReadonlySet<string> = new Set();
   unackedDespawns: number = 0;
+  lap: Lap | undefined = undefined;
   readonly player: number;
   /** By slot, what `seen` has found. */
   readonly #seen: (EntityAcks | undefined)[] = [];
@@ -30,7 +32,12 @@ export class ViewLedger {
   /** The frame of an entity that the peer has acknowledged, or else that it was last sent. */
   baseOf(acks: EntityAcks, acked: boolean): number {
     const all = acked ? this.watermark.acked : this.watermark.sent;
-    return Math.max(acked ? acks.acked : acks.sent, all >= acks.since ? all : 0);
+    const own = acked
+      ? acks.acked
+      : this.lap
+        ? Math.max(acks.sent, this.lap.frameOf(acks))
+        : acks.sent;
+    return Math.max(own, all >= acks.since ? all : 0);
   }
 
   /** A frame of the entity before `base` that the peer has too, or 0. */
@@ -69,10 +76,22 @@ export class ViewLedger {
     this.acks.delete(acks.entity);
   }
 
+  /** Takes all that is unacknowledged for lost, since a lap keeps no record of what that is. */
+  rewind(): void {
+    this.lap = undefined;
+    this.watermark.fallBack();
+    for (const acks of this.acks.values()) {
+      if (acks.phase !== "seen") continue;
+      acks.sent = this.baseOf(acks, true);
+      acks.sentByLap = 0;
+      if (acks.sent < acks.entity.lastChangedIn) acks.viewer.enqueue(acks);
+    }
+  }
+
   /** Takes the verdict on the version of `frame`, which built on `base`. */
   settle(acks: EntityAcks, frame: number, base: number, arrived: boolean): void {
     const acked = this.baseOf(acks, true);
-    if (arrived && base <= acked) {
+    if (arrived && (base <= acked || base === acks.sentByLap)) {
       if (frame > acked) acks.ackedBefore = acked;
       acks.acked = Math.max(acked, frame);
     } else if (acked < frame && (acks.sent === frame || acks.base > acked)) {

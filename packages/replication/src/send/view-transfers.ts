@@ -21,6 +21,10 @@ export class ViewTransfers {
     return this.#open.size === 0;
   }
 
+  has(acks: EntityAcks): boolean {
+    return this.#open.has(acks);
+  }
+
   start(acks: EntityAcks, version: Version, bytes: Uint8Array): void {
     this.#open.set(acks, new Transfer(++this.#started, version, bytes));
   }

@@ -1,4 +1,4 @@
-import type { BitReader, BitWriter } from "@rask/protocol-codec";
+import { type BitReader, BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
 import type { InputNews, PieceHead } from "../downlink.ts";
@@ -21,7 +21,8 @@ export const v1Encoding: StateFormat<StateEncoder> = {
 class Encoder implements StateEncoder {
   readonly #schema: Schema;
   readonly #entities: EncodedEntities;
-  readonly #updates: EncodedUpdates;
+  readonly #updateBits: BitWriter = new BitWriter();
+  readonly #updates: Map<SharedUpdates, EncodedUpdates> = new Map();
   #writer!: BitWriter;
   #limitBits: number = 0;
   #tick: number = 0;
@@ -31,15 +32,16 @@ class Encoder implements StateEncoder {
   constructor(schema: Schema) {
     this.#schema = schema;
     this.#entities = new EncodedEntities(schema);
-    this.#updates = new EncodedUpdates(schema);
   }
 
   startFrame(): void {
     this.#entities.clear();
+    this.#updateBits.reset();
+    if (this.#updates.size > 0) this.#updates.clear();
   }
 
   bitsOf(updates: SharedUpdates): number {
-    return this.#updates.of(updates).bitLength;
+    return this.#encoded(updates).bitLength;
   }
 
   begin(writer: BitWriter, limitBits: number, { mark: { tick } }: PacketHead): void {
@@ -64,17 +66,24 @@ class Encoder implements StateEncoder {
     return true;
   }
 
-  addShared(updates: SharedUpdates, player: number, from: number): number {
+  addShared(
+    updates: SharedUpdates,
+    player: number,
+    from: number,
+    _base: number,
+    _before: number,
+    end: number,
+  ): number {
     const { entities } = updates;
-    const encoded = this.#updates.of(updates);
-    while ((from = updates.nextFor(player, from)) < entities.length) {
-      const fitting = encoded.runEnd(player, from, this.#roomBits);
+    const encoded = this.#encoded(updates);
+    while ((from = updates.nextFor(player, from)) < end) {
+      const fitting = encoded.runEnd(player, from, end, this.#roomBits);
       if (fitting === from && this.#previousId >= 0) break;
-      const end = Math.max(fitting, from + 1);
+      const runEnd = Math.max(fitting, from + 1);
       writeId(this.#writer, entities[from]!.id, Math.max(0, this.#previousId));
-      encoded.copy(this.#writer, from, end);
-      this.#previousId = entities[end - 1]!.id;
-      from = end;
+      encoded.copy(this.#writer, from, runEnd);
+      this.#previousId = entities[runEnd - 1]!.id;
+      from = runEnd;
     }
     return from;
   }
@@ -86,6 +95,15 @@ class Encoder implements StateEncoder {
 
   readUplink(reader: BitReader): Uplink {
     return readUplink(reader, this.#schema);
+  }
+
+  #encoded(updates: SharedUpdates): EncodedUpdates {
+    let encoded = this.#updates.get(updates);
+    if (!encoded) {
+      encoded = new EncodedUpdates(this.#schema, updates, this.#updateBits);
+      this.#updates.set(updates, encoded);
+    }
+    return encoded;
   }
 
   #startEntry(id: number, bits: number): boolean {

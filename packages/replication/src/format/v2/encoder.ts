@@ -83,12 +83,13 @@ class Encoder implements StateEncoder {
     from: number,
     base: number,
     before: number,
+    end: number,
   ): number {
     const { entities, masks, skippedBy } = updates;
     const { blocks } = this.#shared.rowOf(updates, base, before);
-    while (from < entities.length) {
+    while (from < end) {
       const block = blocks.get(from);
-      if (block && !block.skippedBy.has(player)) {
+      if (block && block.end <= end && !block.skippedBy.has(player)) {
         const bits = block.tableBits + block.entriesBits;
         if (this.#batch.maxBits + bits <= this.#roomBits) {
           this.#blocks.push(block);

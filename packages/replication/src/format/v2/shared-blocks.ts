@@ -17,7 +17,7 @@ export interface Block {
   readonly skippedBy: ReadonlySet<number>;
 }
 
-/** A frame's shared updates for the peers that have the same two frames. */
+/** Shared updates for the peers that have the same two frames. */
 export interface Row {
   readonly base: number;
   readonly before: number;
@@ -31,7 +31,7 @@ export class SharedBlocks {
   readonly bits: BitWriter = new BitWriter();
   readonly #entries: Entries;
   readonly #batch: Batch = new Batch();
-  #rows: Row[] = [];
+  readonly #rows: Map<SharedUpdates, Row[]> = new Map();
 
   constructor(entries: Entries) {
     this.#entries = entries;
@@ -39,11 +39,13 @@ export class SharedBlocks {
 
   clear(): void {
     this.bits.reset();
-    if (this.#rows.length > 0) this.#rows = [];
+    if (this.#rows.size > 0) this.#rows.clear();
   }
 
   rowOf(updates: SharedUpdates, base: number, before: number): Row {
-    for (const row of this.#rows) if (row.base === base && row.before === before) return row;
+    let rows = this.#rows.get(updates);
+    if (!rows) this.#rows.set(updates, (rows = []));
+    for (const row of rows) if (row.base === base && row.before === before) return row;
     const row: Row = { base, before, blocks: new Map(), bits: 0 };
     for (let from = 0; from < updates.entities.length;) {
       const block = this.#encode(updates, from, base, before);
@@ -52,7 +54,7 @@ export class SharedBlocks {
       from = block.end;
     }
     this.bits.align();
-    this.#rows.push(row);
+    rows.push(row);
     return row;
   }
 
