@@ -9,7 +9,10 @@ import { virtualGame } from "../support/virtual-game.ts";
 
 const axis = field.fixed({ min: 0, max: 600, step: 0.01 });
 const game = defineGame({
-  entities: { body: { tick: field.uint(24), x: axis, y: axis, aim: field.private(axis) } },
+  entities: {
+    body: { tick: field.uint(24), x: axis, y: axis, aim: field.private(axis) },
+    scroll: { text: field.string({ maxBytes: 2000 }) },
+  },
   input: { keys: field.uint(8), aim: field.float32() },
 });
 
@@ -31,6 +34,7 @@ async function moving(count, options) {
   const world = await virtualGame({ game, onRoom, ...options });
   function listen(client) {
     client.on("change", (_, { id, tick, x, y }) => {
+      if (!tick) return;
       const [cmX, cmY] = placeOf(id, tick);
       if (x !== cmX / 100 || y !== cmY / 100) state.wrong.push({ player: client.id, id, tick });
     });
@@ -178,13 +182,15 @@ test("what a player may not see makes no difference to its bytes", async () => {
     const world = await moving(6);
     const { room, received } = await world.join({ lane: { delayMs: 30, loss: 0.05 } });
     const bodies = [...room.entities.body.values()];
-    const unseen = room.spawn("body");
+    const [unseen, still] = [room.spawn("body"), room.spawn("body")];
     // The first body is out of sight half of the time, and is then somewhere else in each run.
     const isAway = () => room.tick % 20 < 10;
     room.setInterest((_, __, entity) => entity !== unseen && !(entity === bodies[0] && isAway()));
     room.on("tick", () => {
       for (const body of bodies) if (random() < 0.5) body.aim = 600 * random();
       unseen.x = 600 * random();
+      if (room.tick % 60 === 0) still.x++;
+      if (room.tick % 60 > 15 && seed === 1) still.aim = 600 * random();
       if (isAway()) bodies[0].x = 600 * random();
     });
     received.length = 0;
@@ -212,4 +218,21 @@ test("an interest that moves an entity while a frame goes out leaves no client a
   world.wrong.length = 0;
   await world.advance(1000);
   expect(world.wrong).toEqual([]);
+});
+
+test("an entity that came into view beside one in pieces is predicted from no frame before that", async () => {
+  const world = await moving(0);
+  const [ann, bob] = [await world.join({}), await world.join({})];
+  const { room } = ann;
+  const body = room.spawn("body", { x: 10 });
+  room.spawn("scroll", { text: "a".repeat(1500) });
+  room.setInterest((player) => player === ann.player);
+  await world.advance(300);
+  bob.player.setState({ x: 1, y: 1, status: 0 });
+  await world.advance(200);
+  room.setInterest(undefined);
+  await world.advance(400);
+  body.x = 11;
+  await world.advance(200);
+  expect(bob.client.entities.body.get(body.id).x).toBe(11);
 });

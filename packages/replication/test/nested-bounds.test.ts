@@ -3,7 +3,7 @@ import { BitReader, BitWriter } from "@rask/protocol-codec";
 import { expect, test } from "vitest";
 import { field } from "../src";
 import { codecOf } from "../src/definition/codec-of.ts";
-import { readNested } from "../src/format/v1/nested-reading.ts";
+import { readNested } from "../src/format/plain/nested-reading.ts";
 import { PieceAssembly } from "../src/receive/piece-assembly.ts";
 
 const malformed = expect.objectContaining({ code: "BAD_MESSAGE" });

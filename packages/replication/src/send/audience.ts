@@ -80,20 +80,42 @@ export class Audience implements ViewSource {
       if (view.offerShared(offer)) takers++;
       else if (offer) view.takeChanges(frame);
     }
+    const picks = !!interest && !interestIsNew && this.#offerPicks();
     for (const entity of frame.changed) {
       if (!entity.alive) this.#hideFromAll(entity);
-      else if (!offer) this.#queueChange(entity);
-      else if (takers > 0) this.#shareChange(entity, offer);
+      else if (!offer && !picks) this.#queueChange(entity);
+      else if (offer && takers > 0) this.#shareChange(entity, offer);
     }
     for (const [view, groupsOf] of this.#groups) view.setGroups(groupsOf());
     this.#applyInterest(interest, interestIsNew);
+    // Only now is it known who still sees each entity.
+    if (picks) for (const entity of frame.changed) if (entity.alive) this.#handOutChange(entity);
+  }
+
+  /** False if no view takes them. */
+  #offerPicks(): boolean {
+    let isTaken = false;
+    for (const view of this.#views) if (view.offerPicks()) isTaken = true;
+    return isTaken;
+  }
+
+  #handOutChange(entity: ReadonlyEntity): void {
+    const mask = this.#sharedMaskOf(entity);
+    if (mask) this.sightings.handOut(entity, mask);
+    else this.#queueChange(entity);
+  }
+
+  /** What changed in this frame, or 0 if not all of that can be shared. */
+  #sharedMaskOf(entity: ReadonlyEntity): number {
+    const { number } = this.frame;
+    const mask = entity.wholeSince >= number ? -1 : entity.changedSince(number - 1);
+    return mask & ~this.#sharedMasks[entity.shape.index]! ? 0 : mask;
   }
 
   /** Serves the views that take the shared updates. The others have the change queued already. */
   #shareChange(entity: ReadonlyEntity, updates: SharedUpdates): void {
-    const { number } = this.frame;
-    const mask = entity.wholeSince === number ? -1 : entity.changedSince(number - 1);
-    if (mask & ~this.#sharedMasks[entity.shape.index]!) return this.#queueChange(entity);
+    const mask = this.#sharedMaskOf(entity);
+    if (!mask) return this.#queueChange(entity);
     if (updates.add(entity, mask)) return;
     for (const acks of this.sightings.of(entity)) {
       if (acks.viewer.player === entity.owner) acks.viewer.enqueue(acks);

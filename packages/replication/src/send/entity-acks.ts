@@ -7,6 +7,8 @@ export interface Viewer {
   shown(): Iterable<ReadonlyEntity>;
   show(entity: ReadonlyEntity, visible: boolean): void;
   enqueue(acks: EntityAcks): void;
+  /** Takes a public change of an entity that came into view by frame `shownIn`. False if it must be queued. */
+  pick(entity: ReadonlyEntity, mask: number, shownIn: number): boolean;
 }
 
 /**

@@ -7,6 +7,7 @@ import type { Frame, ReadonlyEntity, ReadonlyWorld } from "../world/frame.ts";
 import type { AckWatermark } from "./ack-watermark.ts";
 import { EntityAcks, type Viewer } from "./entity-acks.ts";
 import { FrameBarriers } from "./frame-barriers.ts";
+import { type FrameShare, PickedShare, WholeShare } from "./frame-share.ts";
 import type { InputBuffer } from "./input-buffer.ts";
 import { PacketChain } from "./packet-chain.ts";
 import type { RecentChanges } from "./recent-changes.ts";
@@ -45,9 +46,8 @@ export class PeerView implements Viewer {
   readonly #barriers: FrameBarriers;
   readonly #laps: ViewLaps;
   readonly #chain: PacketChain = new PacketChain();
-  /** This frame's shared updates, while the view takes them as they are and not by its backlog. */
-  #shared: SharedUpdates | undefined = undefined;
-  #nextShared: number = 0;
+  /** This frame's changes, while the view takes them as they are and not by its backlog. */
+  #shared: FrameShare | undefined = undefined;
   /** The last frame in which an entity came into view that was not new to the world. */
   #revealedIn: number = 0;
   #wasLossy: boolean = false;
@@ -92,10 +92,23 @@ export class PeerView implements Viewer {
     this.#queueShared();
     if (!updates) this.#laps.breakOff();
     const isCaughtUp = this.#backlog.isEmpty && !this.#ledger.lap;
-    if (this.#watermark.holds && isCaughtUp && !this.#wasLossy) this.#shared = updates;
+    if (updates && isCaughtUp && this.#isInStep)
+      this.#shared = new WholeShare(updates, this.player);
     this.#isBehind = !!updates && !isCaughtUp;
-    this.#nextShared = 0;
     return !!this.#shared;
+  }
+
+  /** After an offer of nothing: whether it takes the changes of what it shows by `pick`. */
+  offerPicks(): boolean {
+    if (this.#backlog.isEmpty && this.#isInStep) this.#shared = new PickedShare();
+    return !!this.#shared;
+  }
+
+  pick(entity: ReadonlyEntity, mask: number, shownIn: number): boolean {
+    const shared = this.#shared;
+    if (!(shared instanceof PickedShare) || shownIn > this.#watermark.sentBefore) return false;
+    shared.add(entity, mask);
+    return true;
   }
 
   show(entity: ReadonlyEntity, visible: boolean): void {
@@ -166,7 +179,7 @@ export class PeerView implements Viewer {
   plan(encoder: StateEncoder, budgetBytes: number): void {
     if (budgetBytes <= 0) return this.sweep();
     const shared = this.#ownShared();
-    const bits = this.#backlog.maxBits + (shared ? encoder.bitsOf(shared) : 0);
+    const bits = this.#backlog.maxBits + (shared ? shared.bits(encoder) : 0);
     if (bits > budgetBytes * 8) this.#startLap();
     if (!this.#watermark.holds || bits > budgetBytes * 8) this.#queueShared();
     this.#backlog.order(budgetBytes * 8);
@@ -196,17 +209,8 @@ export class PeerView implements Viewer {
     const shared = this.#shared;
     const isCaughtUp = this.#backlog.isEmpty && !this.#backlog.lags;
     if (shared) {
-      const { sent } = this.#watermark;
-      const [from, end] = [this.#nextShared, shared.entities.length];
-      this.#nextShared = encoder.addShared(
-        shared,
-        this.player,
-        from,
-        sent,
-        this.#sharedBefore,
-        end,
-      );
-      if (isCaughtUp && this.#nextShared === end) this.#shared = undefined;
+      shared.write(encoder, this.#watermark.sent, this.#sharedBefore);
+      if (isCaughtUp && shared.isDone) this.#shared = undefined;
     }
     const completes = isCaughtUp && !this.#shared;
     const stamp = this.#watermark.stamp(frame, completes);
@@ -251,21 +255,25 @@ export class PeerView implements Viewer {
   }
 
   #startLap(): void {
-    const isCaughtUp = !!this.#shared && this.#watermark.holds;
+    const isCaughtUp = this.#shared instanceof WholeShare && this.#watermark.holds;
     if (this.#wasLossy || !(isCaughtUp || this.#isBehind)) return;
     if (this.#laps.start(isCaughtUp, this.#sharedBefore)) this.#shared = undefined;
   }
 
-  /** The frame before the watermark's, if the peer has it of all that it sees, or else 0. */
+  /** The frame before the watermark's, if the peer has it of all that is shared, or else 0. */
   get #sharedBefore(): number {
     const { sentBefore } = this.#watermark;
-    return sentBefore >= this.#revealedIn ? sentBefore : 0;
+    return sentBefore >= this.#revealedIn || this.#shared instanceof PickedShare ? sentBefore : 0;
+  }
+
+  /** A backlog of pieces ends with their verdicts, which leaves the watermark behind what was sent. */
+  get #isInStep(): boolean {
+    return this.#watermark.holds && !!this.#newestReceipt?.completes && !this.#wasLossy;
   }
 
   /** Lets go of the shared updates if none of them is for this player. */
-  #ownShared(): SharedUpdates | undefined {
-    const shared = this.#shared;
-    if (shared?.nextFor(this.player, 0) === shared?.entities.length) this.#shared = undefined;
+  #ownShared(): FrameShare | undefined {
+    if (this.#shared?.isDone) this.#shared = undefined;
     return this.#shared;
   }
 
@@ -276,8 +284,8 @@ export class PeerView implements Viewer {
 
   #enqueueAll(entities: readonly ReadonlyEntity[]): void {
     for (const entity of entities) {
-      const acks = this.#ledger.seen(entity);
-      if (acks) this.enqueue(acks);
+      const acks = this.#acks.get(entity);
+      if (acks?.phase === "seen") this.enqueue(acks);
     }
   }
 }

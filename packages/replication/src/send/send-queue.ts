@@ -15,7 +15,7 @@ const TURN_BITS = 8 * PACKET_FIELD_BYTES;
 const URGENT_PRIORITY = 8;
 
 /** The most that an entity's turn takes. */
-function maxBitsOf({ shape }: ReadonlyEntity): number {
+export function maxBitsOf({ shape }: ReadonlyEntity): number {
   return Math.min(shape.maxBits, TURN_BITS) + ENTITY_HEADER_BITS;
 }
 

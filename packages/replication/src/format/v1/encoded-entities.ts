@@ -2,7 +2,7 @@ import { BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
 import { WHOLE } from "../downlink.ts";
-import { writeEntity } from "./writing.ts";
+import { writeEntity } from "../plain/entry-writing.ts";
 
 /** Where an encoding lies, and what it is of. */
 interface Place {

@@ -1,7 +1,8 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
-import { writeEntity, writeId } from "./writing.ts";
+import { writeEntity } from "../plain/entry-writing.ts";
+import { writeId } from "./writing.ts";
 
 /** Shared updates in a row, of which a packet copies whole runs. */
 export class EncodedUpdates {

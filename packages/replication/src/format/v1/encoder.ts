@@ -2,13 +2,14 @@ import { type BitReader, BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
 import type { InputNews, PieceHead } from "../downlink.ts";
+import { MAX_ENTRY_BITS, writePiece } from "../plain/entry-writing.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
 import type { PacketHead, StateEncoder, StateFormat } from "../state-format.ts";
 import type { Uplink } from "../uplink.ts";
 import { EncodedEntities } from "./encoded-entities.ts";
 import { EncodedUpdates } from "./encoded-updates.ts";
 import { readUplink } from "./uplink.ts";
-import { FRAMING_BITS, MAX_ENTRY_BITS, writeId, writeInputNews, writePiece } from "./writing.ts";
+import { FRAMING_BITS, writeId, writeInputNews } from "./writing.ts";
 
 const PIECE_HEADER_BITS = 192;
 

@@ -27,7 +27,7 @@ class Group {
     let shared = 0;
     if (this.base === 0) writeCode(writer, step, this.order);
     else if (this.order > 0) writeCode(writer, step - 1, this.order);
-    else if (step > 1) {
+    else if (step !== 1) {
       writer.uint(0, 2);
       writeCode(writer, step - 2, 0);
     } else if (!entry.isUsual) {

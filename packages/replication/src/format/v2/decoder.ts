@@ -5,7 +5,7 @@ import type { Schema } from "../../definition/schema.ts";
 import type { Downlink, EntityUpdate, Piece } from "../downlink.ts";
 import type { StateDecoder, StateFormat } from "../state-format.ts";
 import type { Uplink } from "../uplink.ts";
-import { readEntry, readVersion } from "../v1/decoder.ts";
+import { readEntry, readVersion } from "../plain/entry-reading.ts";
 import { COUNT_ORDER, MAX_ORDER, readCode } from "./codes.ts";
 import { HeldMarks, type ReadHead, readInputNews, usualAge } from "./head.ts";
 import { HeldEntities } from "./held-entities.ts";

@@ -6,7 +6,7 @@ import type { InputNews, PacketMark, PieceHead } from "../downlink.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
 import type { PacketHead, StateEncoder, StateFormat } from "../state-format.ts";
 import type { Uplink } from "../uplink.ts";
-import { MAX_ENTRY_BITS } from "../v1/writing.ts";
+import { MAX_ENTRY_BITS } from "../plain/entry-writing.ts";
 import { Batch } from "./batch.ts";
 import { Entries, type Entry } from "./entries.ts";
 import { usualAge, writeHead, writeInputNews } from "./head.ts";

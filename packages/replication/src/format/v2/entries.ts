@@ -2,7 +2,7 @@ import { BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { Frame, ReadonlyEntity } from "../../world/frame.ts";
 import { type PieceHead, WHOLE } from "../downlink.ts";
-import { MAX_ENTRY_BITS, writeEntity, writePiece } from "../v1/writing.ts";
+import { MAX_ENTRY_BITS, writeEntity, writePiece } from "../plain/entry-writing.ts";
 import { Predictor } from "./predictor.ts";
 import { putSteps, Tracks } from "./tracks.ts";
 import { MAX_AGE, Versions } from "./versions.ts";

@@ -3,7 +3,7 @@ import type { BitWriter } from "@rask/protocol-codec";
 import { bitsFor, clamp } from "../../definition/field-codec.ts";
 import type { Shape } from "../../definition/shape.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
-import { writeField } from "../v1/writing.ts";
+import { writeField } from "../plain/entry-writing.ts";
 import { codeBits, MAX_ORDER, unsigned, writeCode } from "./codes.ts";
 import { continued, ORDER_UNIT, shortest, type Tracks } from "./tracks.ts";
 import type { Versions } from "./versions.ts";
