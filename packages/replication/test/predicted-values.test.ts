@@ -143,7 +143,10 @@ function play(seed, counts) {
     (record) => (record.handle.name = pick(["", "Ann", "Bob"])),
     (record) => toggle(hidden, 100 * record.id + pick([1, 2, 3])),
     () => toggle(pick(peers).groups, "red"),
-    () => random() < 0.3 && audience.setInterest((hides = !hides) ? interest : undefined),
+    () => {
+      if (random() < 0.3) hides = !hides;
+      audience.setInterest(hides ? interest : undefined);
+    },
     // Ids far apart take other codes than close ones.
     () => Array.from({ length: pick([1, 9, 5000]) }, () => world.newId()),
   ];

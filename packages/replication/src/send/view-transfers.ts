@@ -10,7 +10,8 @@ export type PiecesReceipt = readonly [acks: EntityAcks, transfer: Transfer, inde
 /** The versions that are on their way to one peer in pieces, at most one for each entity. */
 export class ViewTransfers {
   readonly #ledger: ViewLedger;
-  readonly #open: Map<EntityAcks, Transfer> = new Map();
+  /** Undefined while there are none, which is asked for every packet. */
+  #open: Map<EntityAcks, Transfer> | undefined = undefined;
   #started: number = 0;
 
   constructor(ledger: ViewLedger) {
@@ -18,30 +19,30 @@ export class ViewTransfers {
   }
 
   get isIdle(): boolean {
-    return this.#open.size === 0;
+    return !this.#open;
   }
 
   has(acks: EntityAcks): boolean {
-    return this.#open.has(acks);
+    return !!this.#open?.has(acks);
   }
 
   start(acks: EntityAcks, version: Version, bytes: Uint8Array): void {
-    this.#open.set(acks, new Transfer(++this.#started, version, bytes));
+    (this.#open ??= new Map()).set(acks, new Transfer(++this.#started, version, bytes));
   }
 
   /** A later version of the entity is being sent. */
   buildOn(acks: EntityAcks): void {
-    const transfer = this.isIdle ? undefined : this.#open.get(acks);
+    const transfer = this.#open?.get(acks);
     if (transfer) transfer.isBuiltOn = true;
   }
 
   cancel(acks: EntityAcks): void {
-    this.#open.delete(acks);
+    if (this.#open?.delete(acks) && this.#open.size === 0) this.#open = undefined;
   }
 
   /** The entity's transfer. One ends here if the peer may lack its base, or may no longer see it all. */
   of(acks: EntityAcks, lossy: boolean): Transfer | undefined {
-    const transfer = this.isIdle ? undefined : this.#open.get(acks);
+    const transfer = this.#open?.get(acks);
     if (!transfer) return undefined;
     const { base, mask } = transfer.version;
     const isAllowed = (mask & ~WHOLE & ~this.#ledger.allowedOf(acks.entity)) === 0;
@@ -60,7 +61,7 @@ export class ViewTransfers {
 
   settle([acks, transfer, indexes]: PiecesReceipt, arrived: boolean): void {
     const { frame, base } = transfer.version;
-    const isOpen = this.#open.get(acks) === transfer;
+    const isOpen = this.#open?.get(acks) === transfer;
     transfer.settle(indexes, arrived);
     if (acks.phase !== "seen" || (arrived && !transfer.hasArrived)) return;
     if (!arrived && isOpen && !transfer.isBuiltOn) {

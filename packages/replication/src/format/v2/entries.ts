@@ -62,7 +62,9 @@ export class Entries {
       const past = this.#pasts[entity.slot];
       if (past?.entity !== entity) continue;
       // When history is dropped shows in a peer's bytes, so hidden changes must not count.
-      if (entity.changedSince(number - 1) & entity.shape.publicMask) past.unsentChanges++;
+      const wasSent = past.cachedIn === number - 1;
+      if (!wasSent && entity.changedSince(number - 1) & entity.shape.publicMask)
+        past.unsentChanges++;
       if (entity.alive && past.unsentChanges <= MAX_AGE) this.#record(past);
       else this.#pasts[entity.slot] = undefined;
     }
