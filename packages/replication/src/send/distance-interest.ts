@@ -37,7 +37,7 @@ export class DistanceInterest implements Interest {
   /** By slot, as of the frame, or 0. */
   readonly #owners: number[] = [];
   /** By player, the slots that it got or lost in this frame. */
-  readonly #handovers: Map<number, number[]> = new Map();
+  #handovers: Map<number, number[]> = new Map();
   /** By slot. A survey marks with numbers of its own, so none has to clear them. */
   readonly #marks: number[] = [];
   #lastMark: number = 0;
@@ -55,7 +55,7 @@ export class DistanceInterest implements Interest {
     const grid = this.#grid;
     const owners = this.#owners;
     this.#round++;
-    if (this.#handovers.size > 0) this.#handovers.clear();
+    if (this.#handovers.size > 0) this.#handovers = new Map();
     grid.startFrame();
     for (const entity of changed) {
       const { slot, owner = 0 } = entity;

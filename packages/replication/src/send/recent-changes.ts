@@ -36,7 +36,7 @@ export class RecentChanges {
   /** Of each page but the last, whose range has no end. */
   #lastOfPages: ReadonlyEntity[] = [];
   /** By base, and then by number. */
-  readonly #pages: Map<number, Page[]> = new Map();
+  #pages: Map<number, Page[]> = new Map();
 
   constructor(sharedMasks: readonly number[]) {
     this.#sharedMasks = sharedMasks;
@@ -62,7 +62,7 @@ export class RecentChanges {
     if (earlier) {
       this.#exceptions = [];
       this.#lastOfPages = [];
-      this.#pages.clear();
+      this.#pages = new Map();
     }
     if (oldestBase === Infinity) return;
     const isKept = ({ lastChangedIn }: ReadonlyEntity): boolean =>

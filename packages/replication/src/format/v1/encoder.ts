@@ -23,7 +23,7 @@ class Encoder implements StateEncoder {
   readonly #schema: Schema;
   readonly #entities: EncodedEntities;
   readonly #updateBits: BitWriter = new BitWriter();
-  readonly #updates: Map<SharedUpdates, EncodedUpdates> = new Map();
+  #updates: Map<SharedUpdates, EncodedUpdates> = new Map();
   #writer!: BitWriter;
   #limitBits: number = 0;
   #tick: number = 0;
@@ -38,7 +38,7 @@ class Encoder implements StateEncoder {
   startFrame(): void {
     this.#entities.clear();
     this.#updateBits.reset();
-    if (this.#updates.size > 0) this.#updates.clear();
+    if (this.#updates.size > 0) this.#updates = new Map();
   }
 
   bitsOf(updates: SharedUpdates): number {

@@ -49,6 +49,8 @@ export class Entries {
   readonly #predictor: Predictor = new Predictor();
   /** By slot. */
   readonly #pasts: (Past | undefined)[] = [];
+  /** Those with entries of this frame. An entry that outlived it would cost the collector a copy. */
+  #cached: Past[] = [];
 
   constructor(schema: Schema) {
     this.#schema = schema;
@@ -58,6 +60,8 @@ export class Entries {
   startFrame({ number, changed }: Frame): void {
     this.frame = number;
     this.bits.reset();
+    for (const past of this.#cached) past.cached = undefined;
+    if (this.#cached.length > 0) this.#cached = [];
     for (const entity of changed) {
       const past = this.#pasts[entity.slot];
       if (past?.entity !== entity) continue;
@@ -115,8 +119,8 @@ export class Entries {
     }
     if (past.cachedIn !== this.frame) {
       past.cachedIn = this.frame;
-      past.cached = undefined;
       past.unsentChanges = 0;
+      this.#cached.push(past);
     }
     return past;
   }

@@ -11,9 +11,13 @@ import { MAX_ORDER, readCode, readSigned } from "./codes.ts";
 import { continued, ORDER_UNIT, putSteps, Tracks } from "./tracks.ts";
 import { Versions } from "./versions.ts";
 
-interface Held {
+class Held extends Versions {
   readonly shape: Shape;
-  readonly versions: Versions;
+
+  constructor(shape: Shape, trackCount: number) {
+    super(trackCount);
+    this.shape = shape;
+  }
 }
 
 /** The recent versions of a client's entities, and the reading of entries that are predicted from them. */
@@ -35,10 +39,10 @@ export class HeldEntities {
     let held = this.#held.get(id);
     if (held?.shape !== shape) {
       if (!whole) return;
-      this.#held.set(id, (held = { shape, versions: new Versions(scales.length) }));
+      this.#held.set(id, (held = new Held(shape, scales.length)));
     }
-    const { numbers: steps } = held.versions;
-    const newest = held.versions.add(frame);
+    const { numbers: steps } = held;
+    const newest = held.add(frame);
     shape.fields.forEach(({ codec }, field) => {
       const at = newest + starts[field]!;
       let value = values[field];
@@ -60,7 +64,8 @@ export class HeldEntities {
     span: number,
     isUsual: boolean,
   ): EntityUpdate {
-    const { shape, versions } = this.#held.get(id) ?? malformed("entity");
+    const versions = this.#held.get(id) ?? malformed("entity");
+    const { shape } = versions;
     const tracks = this.#tracks[shape.index]!;
     const { fields, flagCount } = shape;
     const isSteady = isUsual || reader.bool();

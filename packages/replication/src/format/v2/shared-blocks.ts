@@ -31,7 +31,7 @@ export class SharedBlocks {
   readonly bits: BitWriter = new BitWriter();
   readonly #entries: Entries;
   readonly #batch: Batch = new Batch();
-  readonly #rows: Map<SharedUpdates, Row[]> = new Map();
+  #rows: Map<SharedUpdates, Row[]> = new Map();
 
   constructor(entries: Entries) {
     this.#entries = entries;
@@ -39,7 +39,8 @@ export class SharedBlocks {
 
   clear(): void {
     this.bits.reset();
-    if (this.#rows.size > 0) this.#rows.clear();
+    // A cleared Map stays linked to its old table, which would carry each frame's rows into the old generation.
+    if (this.#rows.size > 0) this.#rows = new Map();
   }
 
   rowOf(updates: SharedUpdates, base: number, before: number): Row {
