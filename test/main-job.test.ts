@@ -110,12 +110,12 @@ test.for(["up", "down"])(
   "the last state is repaired when its packet is dropped going %s",
   async (direction, context) => {
     const { url } = await serve(context);
-    // A relay that drops the first packet each way that holds the status 0xffffffff.
+    // A relay that drops the first packet with state that goes one way once it is armed.
     const relay = new WebSocketServer({ host: "127.0.0.1", port: 0 });
     context.onTestFinished(() => relay.close());
-    let dropped = 0;
+    let [isArmed, dropped] = [false, 0];
     const forward = (to, way) => (bytes) => {
-      const isLast = bytes[1] === 1 && bytes.subarray(12).includes(Buffer.from("ffffff", "hex"));
+      const isLast = isArmed && bytes[1] === 1 && bytes[13] & 1;
       if (way === direction && isLast && dropped === 0) dropped++;
       else to.send(bytes);
     };
@@ -132,6 +132,7 @@ test.for(["up", "down"])(
 
     ann.setState({ x: 1, y: 1, status: 0 });
     await expect.poll(() => bob.players.get(ann.id)?.x).toBe(1);
+    isArmed = true;
     ann.setState({ x: 2, y: 1, status: 0xffffffff });
     await expect.poll(() => bob.players.get(ann.id)).toEqual({ x: 2, y: 1, status: 0xffffffff });
     expect(dropped).toBe(1);

@@ -174,6 +174,8 @@ function play(seed, counts) {
 test("every value that a peer applies is exact, whatever is lost, late, hidden or handed over", () => {
   const counts = { checked: 0, refused: 0, shared: 0, tooLong: 0 };
   for (let seed = 1; seed <= Number(process.env.RASK_SEEDS ?? 20); seed++) play(seed, counts);
+  // In this one, a shared change fits a packet that has no room left for the same entity whole.
+  play(108, counts);
   expect(counts.tooLong).toBe(0);
   expect(counts.checked).toBeGreaterThan(20_000);
   expect(counts.refused).toBeGreaterThan(100);

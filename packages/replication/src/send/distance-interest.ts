@@ -72,7 +72,7 @@ export class DistanceInterest implements Interest {
 
   update(view: Viewer, _changed: readonly ReadonlyEntity[], fromScratch: boolean): void {
     const given = this.#focusOf(view.player);
-    const focus = given ? { x: Number(given.x), y: Number(given.y) } : NOWHERE;
+    const focus = given ? { x: +given.x, y: +given.y } : NOWHERE;
     const sight = this.#sights.get(view);
     // The grid remembers one frame, which is too little for a view that has missed one.
     const last = !fromScratch && sight?.round === this.#round - 1 ? sight : undefined;

@@ -208,7 +208,8 @@ export class PeerView implements Viewer {
     const queued = this.#backlog.write(encoder, lossy, applied);
     const shared = this.#shared;
     const isCaughtUp = this.#backlog.isEmpty && !this.#backlog.lags;
-    if (shared) {
+    // An entity that waits to go whole must not get a change first.
+    if (shared && !this.#backlog.next) {
       shared.write(encoder, this.#watermark.sent, this.#sharedBefore);
       if (isCaughtUp && shared.isDone) this.#shared = undefined;
     }
