@@ -55,6 +55,7 @@ Names: ${Object.keys(BENCHMARKS).join(", ")}.
   --quick       one short round: a trial, not a result
   --rounds N    how often each contestant runs (default 3)
   --seconds N   how long each run over sockets is measured
+  --clients N   how many clients "server" has (default 256), if those saturate this machine
   --only A,B    only some of ${LIBRARIES.join(", ")}
   --trace FILE  the movement for bytes-trace (default: RASK_TRACE)
   --profile     print and save a CPU profile of each Rask server
@@ -62,10 +63,10 @@ Names: ${Object.keys(BENCHMARKS).join(", ")}.
 
 RASK_NODE22 names a Node 22 for Colyseus 0.18, if this Node is older.`;
 
-function positive(name: string, text: string | undefined): number | undefined {
+function positive(name: string, text: string | undefined, max: number = 99): number | undefined {
   if (text === undefined) return undefined;
-  if (/^[1-9]\d?$/.test(text)) return Number(text);
-  throw new Error(`--${name} must be a whole number from 1 to 99.`);
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= max) return Number(text);
+  throw new Error(`--${name} must be a whole number from 1 to ${max}.`);
 }
 
 function parse(): { names: string[]; settings: Settings } {
@@ -76,6 +77,7 @@ function parse(): { names: string[]; settings: Settings } {
       profile: { type: "boolean", default: false },
       rounds: { type: "string" },
       seconds: { type: "string" },
+      clients: { type: "string" },
       only: { type: "string" },
       trace: { type: "string", default: process.env.RASK_TRACE },
       node22: { type: "string" },
@@ -99,11 +101,13 @@ function parse(): { names: string[]; settings: Settings } {
   const { quick, profile, node22 } = values;
   const rounds = positive("rounds", values.rounds) ?? (quick ? 1 : 3);
   const seconds = positive("seconds", values.seconds);
+  const clients = positive("clients", values.clients, 1024);
+  if (clients && clients % 32) throw new Error("--clients must fill rooms of 32.");
   // npm runs a script in the project's root, wherever it was called.
   const trace = values.trace ? resolve(process.env.INIT_CWD ?? "", values.trace) : undefined;
   return {
     names: names.length > 0 ? names : all,
-    settings: { quick, profile, node22, rounds, seconds, only, trace },
+    settings: { quick, profile, node22, rounds, seconds, clients, only, trace },
   };
 }
 

@@ -3,9 +3,9 @@ import { cell, type Report, type Table, tabulate } from "../harness/report.ts";
 import type { Benchmark, Settings } from "../harness/settings.ts";
 import { interleave } from "../harness/statistics.ts";
 import { Worker } from "../harness/worker.ts";
-import { type Film, keyboardFilm, traceFilm } from "../workload/bytes/film.ts";
+import { type Film, keyboardFilm, noiseFilm, traceFilm } from "../workload/bytes/film.ts";
 import type { BytesCalls, Path, Traffic } from "../workload/bytes/meter.ts";
-import { noiseFilm, type NoiseKind, NOISES } from "../workload/bytes/noise.ts";
+import { type NoiseKind, NOISES } from "../workload/bytes/noise.ts";
 
 type Subject = Contestant & Pick<Path, "onlyV1">;
 type Play = (subject: Subject, film: Film, path: Path) => Promise<Traffic>;

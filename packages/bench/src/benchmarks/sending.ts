@@ -56,9 +56,12 @@ export const interest: Benchmark = async (report, settings) => {
 
 export const budget: Benchmark = async (report, settings) => {
   const under = { name: "under the budget", players: 1000 };
-  const over = { ...under, name: "over the budget", budgetShare: 0.75 };
-  const table = await compare([under, over], 4, settings);
-  report.table("1,000 moving players in one room, for each tick", table);
-  const doubt = shareOfFirst(table, BYTES) < 1 ? undefined : "the budget held nothing back";
-  report.target("CPU, over / under", shareOfFirst(table, CPU_MS), ["at most", 1], doubt);
+  for (const budgetShare of [0.75, 0.25]) {
+    const over = { ...under, name: `a budget of ${100 * budgetShare}%`, budgetShare };
+    const table = await compare([under, over], 4, settings);
+    report.table(`1,000 moving players in one room, for each tick, with ${over.name}`, table);
+    const doubt = shareOfFirst(table, BYTES) < 1 ? undefined : "the budget held nothing back";
+    const ratio = shareOfFirst(table, CPU_MS);
+    report.target(`CPU, ${over.name} / under it`, ratio, ["at most", 1], doubt);
+  }
 };

@@ -10,10 +10,13 @@ export function server(roomSize: number): Benchmark {
     const heats = heatsOf(settings);
     const [first, ...others] = heats.map(({ rask, colyseus, floor }) => [rask, colyseus, floor]);
     const contestants = chosen([...first!.toSpliced(2, 0, SOCKET_IO), ...others.flat()], settings);
-    const load = { clients: 256, roomSize, moving: true };
+    const load = { clients: settings.clients ?? 256, roomSize, moving: true };
     const runs = await interleave(contestants, settings.rounds, (c) => play(c, load, settings));
     const table = tabulate(runs, COLUMNS);
-    report.table(`256 clients in rooms of ${roomSize}, for each client and tick`, table);
+    report.table(
+      `${load.clients} clients in rooms of ${roomSize}, for each client and tick`,
+      table,
+    );
 
     for (const { rask, colyseus, floor } of heats) {
       const doubt = doubtAbout(runs.get(rask), runs.get(colyseus));

@@ -6,6 +6,8 @@ export interface Settings {
   readonly rounds: number;
   /** How long each run is measured, if not as the benchmark has it. */
   readonly seconds: number | undefined;
+  /** How many clients fill the rooms of `server`, if not as it has it. */
+  readonly clients: number | undefined;
   /** The contestants to run, or none for all. */
   readonly only: readonly string[];
   readonly profile: boolean;

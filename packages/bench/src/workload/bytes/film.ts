@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createRandom } from "@rask/netsim";
-import type { NoiseKind } from "./noise.ts";
+import { type NoiseKind, NOISES } from "./noise.ts";
 
 /** What bodies do, tick by tick. It is the same for every contestant. */
 export interface Film {
@@ -80,4 +80,16 @@ export function keyboardFilm(players: number, seconds: number): Film {
     keys,
     warmUpTicks: WARM_UP_SECONDS * KEYBOARD_RATE,
   };
+}
+
+const NOISY_BODIES = 32;
+const NOISE_RATE = 30;
+
+/** Both fields of every body take a new random value in every tick. */
+export function noiseFilm(kind: NoiseKind): Film {
+  const random = createRandom(1);
+  const frames = Array.from({ length: 6 * NOISE_RATE + 1 }, () =>
+    Array.from({ length: 2 * NOISY_BODIES }, () => NOISES[kind][1](random())),
+  );
+  return { tickRate: NOISE_RATE, clients: 2, values: kind, frames, warmUpTicks: NOISE_RATE };
 }

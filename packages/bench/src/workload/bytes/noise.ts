@@ -1,6 +1,4 @@
-import { createRandom } from "@rask/netsim";
 import { type Field, field } from "@rask/replication";
-import type { Film } from "./film.ts";
 
 /** Each kind's field, and its value for a random number from 0 to 1. */
 export const NOISES = {
@@ -15,15 +13,3 @@ export const NOISES = {
 } satisfies Record<string, [Field<number>, (share: number) => number]>;
 
 export type NoiseKind = keyof typeof NOISES;
-
-const BODIES = 32;
-const TICK_RATE = 30;
-
-/** Both fields of every body take a new random value in every tick. */
-export function noiseFilm(kind: NoiseKind): Film {
-  const random = createRandom(1);
-  const frames = Array.from({ length: 6 * TICK_RATE + 1 }, () =>
-    Array.from({ length: 2 * BODIES }, () => NOISES[kind][1](random())),
-  );
-  return { tickRate: TICK_RATE, clients: 2, values: kind, frames, warmUpTicks: TICK_RATE };
-}
