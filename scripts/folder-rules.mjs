@@ -16,6 +16,7 @@ const ALLOWED = {
   },
   client: {
     net: [],
+    lobby: ["net"],
     state: ["net"],
     resources: ["net"],
     engines: ["resources"],
@@ -27,7 +28,10 @@ const ALLOWED = {
     directory: [],
     resources: [],
     rooms: ["directory", "meter"],
-    sessions: ["net", "rooms", "resources"],
+    lobby: ["directory", "rooms"],
+    sessions: ["net", "meter", "rooms", "lobby", "resources"],
+    handshake: ["net", "directory", "rooms", "lobby", "sessions"],
+    matchmaker: ["rooms/room.ts", "rooms/refusal.ts"],
   },
 };
 const PORTABLE =

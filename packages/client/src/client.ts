@@ -83,6 +83,8 @@ export interface Client<G extends Game = Game> {
   readonly status: "connected" | "reconnecting" | "closed";
   /** The server's game has other parts than this page's. It still plays, and should reload soon. */
   readonly outdated: boolean;
+  /** It only watches: `send`, `request`, `setState` and `sendInput` fail with `BAD_CALL`. */
+  readonly spectator: boolean;
   readonly lane: LaneName;
   readonly stats: Readonly<LinkStats>;
   /** Gets this seat back after a reload. It changes with each event, so save it as the page goes. */
@@ -96,6 +98,16 @@ export interface Client<G extends Game = Game> {
   readonly entities: {
     readonly [Name in EntityName<G>]: ReadonlyMap<number, ReceivedEntity<G, Name>>;
   };
+  /** Resolves when the first whole state is here. Rejects if the client closes before that. */
+  ready(): Promise<void>;
+  /**
+   * Calls `listener` once for each entity of a type that is here or comes. If it returns a function,
+   * that runs at the entity's despawn. The function that `each` returns stops it, and runs those too.
+   */
+  each<Name extends EntityName<G>>(
+    type: Name,
+    listener: (entity: ReceivedEntity<G, Name>) => unknown,
+  ): () => void;
 
   readonly tickRate: number;
   /** The room's present tick, estimated. */
@@ -164,6 +176,7 @@ export const CLIENT_MEMBERS: Record<keyof Client, true> = {
   room: true,
   status: true,
   outdated: true,
+  spectator: true,
   lane: true,
   stats: true,
   resumeToken: true,
@@ -171,6 +184,8 @@ export const CLIENT_MEMBERS: Record<keyof Client, true> = {
   seats: true,
   state: true,
   entities: true,
+  ready: true,
+  each: true,
   tickRate: true,
   tick: true,
   serverTimeMs: true,

@@ -15,7 +15,9 @@ import type { Game } from "@rask/replication";
 import { AdaptedSchema, Schema } from "@rask/replication/internal-client";
 import { type Client, CLIENT_MEMBERS } from "./client.ts";
 import { GameClient } from "./game-client.ts";
+import { abortable } from "./net/abortable.ts";
 import { handshake, type Hello, open } from "./net/handshake.ts";
+import { onTerms, termsOf } from "./net/join-terms.ts";
 import { partsOf } from "./net/socket.ts";
 import { offerFormats } from "./net/state-formats.ts";
 import { CONNECT_OPTIONS, type ConnectOptions } from "./options.ts";
@@ -26,7 +28,7 @@ export async function connect<const G extends Game = Record<never, never>>(
   url: string,
   options: ConnectOptions<G> = {},
 ): Promise<Client<G>> {
-  const { game, room, token, resumeToken, params = {} } = options;
+  const { game, room, token, resumeToken, signal, params = {} } = options;
   const parts = partsOf(options);
   const ownSchema = new Schema(game, parts.warn);
   parts.warn(unknownOptions("connect", options, Object.keys(CONNECT_OPTIONS)));
@@ -38,6 +40,8 @@ export async function connect<const G extends Game = Record<never, never>>(
     throw new RaskError("BAD_OPTION", "A plain client's token must be fit for an HTTP header.");
   }
 
+  const terms = termsOf(parts.wire, options);
+
   let schema = ownSchema;
   let hello: Hello = {};
   const helloFor = (definition?: string): Hello => {
@@ -45,32 +49,46 @@ export async function connect<const G extends Game = Record<never, never>>(
     schema = definition ? adapted(ownSchema, definition) : ownSchema;
     writer.reset();
     schema.params.write(writer, schema.params.store(params, false));
-    return (hello = {
+    hello = {
       knows: knownExtensions(!!options.datagrams, "DecompressionStream" in globalThis),
       fingerprint: schema.fingerprint,
       params: writer.finish().slice(),
       capabilities: offerFormats(parts.wire),
       ...(resumeToken ? seatOf(resumeToken) : {}),
-    });
+    };
+    // Resumes build on `hello`, and a seat that is held has no terms.
+    return resumeToken ? hello : onTerms(hello, terms);
   };
   const offered = token ? [PLAIN_PROTOCOL, PLAIN_TOKEN_PREFIX + token] : [];
-  const [socket, welcome] = await (isPlain
-    ? open(parts, address, offered, () => ({ ...PLAIN_WELCOME, room: room ?? "" }))
-    : handshake(parts, address, helloFor, WELCOME));
+  const plainWelcome = { ...PLAIN_WELCOME, room: room ?? "" };
 
-  const settings = {
-    ...parts,
-    options: options as ConnectOptions,
-    schema,
-    ownSchema,
-    address,
-    hello,
-    welcome,
-  };
-  return publicFace<Client>(
-    new GameClient(settings, socket),
-    CLIENT_MEMBERS,
-  ) as unknown as Client<G>;
+  return abortable(
+    signal,
+    (observe) =>
+      isPlain
+        ? open(parts, address, offered, () => plainWelcome, undefined, observe)
+        : handshake(parts, address, helloFor, WELCOME, observe),
+    ([socket, welcome]) => {
+      const settings = {
+        ...parts,
+        options: options as ConnectOptions,
+        schema,
+        ownSchema,
+        address,
+        hello,
+        welcome,
+      };
+      const client = new GameClient(settings, socket);
+      if (signal) closeOnAbort(client, signal);
+      return publicFace<Client>(client, CLIENT_MEMBERS) as unknown as Client<G>;
+    },
+  );
+}
+
+function closeOnAbort(client: GameClient, signal: AbortSignal): void {
+  const close = (): void => void client.close();
+  signal.addEventListener("abort", close);
+  client.on("close", () => signal.removeEventListener("abort", close));
 }
 
 function adapted({ game }: Schema, definition: string): Schema {

@@ -6,9 +6,10 @@ import {
   EventSender,
   FIRST_REQUEST,
   newLinkStats,
+  SPECTATOR,
   unknownOptions,
 } from "@rask/connection/internal-client";
-import type { PlayerState } from "@rask/replication";
+import { GameError, type PlayerState } from "@rask/replication";
 import {
   encodeCall,
   type EncodedEvent,
@@ -26,8 +27,10 @@ import { Files } from "./resources/files.ts";
 import type { Resource } from "./resources/resource.ts";
 import { Reconnector } from "./sessions/reconnector.ts";
 import { ClientRoom } from "./state/client-room.ts";
+import { eachEntity } from "./state/each-entity.ts";
 import { GameEvents } from "./state/game-events.ts";
 import { InputTicker } from "./state/input-ticker.ts";
+import { Readiness } from "./state/readiness.ts";
 import { Requests } from "./state/requests.ts";
 
 const NOTICES =
@@ -38,6 +41,7 @@ export class GameClient implements Client {
   readonly id: number;
   readonly room: string;
   readonly outdated: boolean;
+  readonly spectator: boolean;
   readonly tickRate: number;
   readonly stats: LinkStats = newLinkStats();
   readonly players: Client["players"];
@@ -55,6 +59,7 @@ export class GameClient implements Client {
   readonly #notices: Emitter<ClientNotices> = new Emitter(this.#report);
   // Apart from the other notices, so that an error listener which throws is not told of that.
   readonly #errors: Emitter<ClientNotices> = new Emitter((cause) => console.error(cause));
+  readonly #readiness: Readiness = new Readiness();
   readonly #events: GameEvents;
   readonly #requests: Requests;
   readonly #settings: Settings;
@@ -107,6 +112,7 @@ export class GameClient implements Client {
       sender,
       receiver,
       stats: this.stats,
+      readiness: this.#readiness,
       laneChanged: (lane) => {
         room.time.framesBehind = lane === "datagram" ? 2.5 : 2;
         notices.emit("lane", lane);
@@ -119,6 +125,7 @@ export class GameClient implements Client {
       (handles[schema.types.findIndex((it) => it.name === name && it.index > PLAYER_TYPE)] ??
         new Map()) as never;
     this.outdated = schema !== ownSchema;
+    this.spectator = welcome.capabilities.has(SPECTATOR);
     this.id = welcome.player;
     this.room = welcome.room;
     this.tickRate = welcome.tickRate;
@@ -180,6 +187,18 @@ export class GameClient implements Client {
     return this.#downloads.load(name);
   }
 
+  ready(): Promise<void> {
+    return this.#readiness.promise;
+  }
+
+  each(type: string, listener: (entity: never) => unknown): () => void {
+    if (!Object.keys(this.entities).includes(type)) {
+      throw new GameError("UNKNOWN_NAME", `The game has no entity type "${type}".`);
+    }
+    const entities = (this.entities as Record<string, ReadonlyMap<number, object>>)[type]!;
+    return eachEntity(entities, type, listener as () => unknown, this.#notices, this.#report);
+  }
+
   on(name: keyof ClientNotices, listener: unknown): () => void {
     checkNotice(name, NOTICES);
     if (name === "tick" && !this.#notices.has(name) && this.status !== "closed")
@@ -193,6 +212,7 @@ export class GameClient implements Client {
   }
 
   setState(state: PlayerState, options?: { teleport?: boolean }): void {
+    this.#checkPlayer();
     if (options) this.#settings.warn(unknownOptions("setState", options, ["teleport"]));
     this.#outbox.setState(state, options?.teleport);
     this.#room.unheardCorrection = undefined;
@@ -217,6 +237,7 @@ export class GameClient implements Client {
   }
 
   sendInput(input: unknown): void {
+    this.#checkPlayer();
     this.#room.addInput(input);
     this.#reconnector.flushSoon();
   }
@@ -233,8 +254,13 @@ export class GameClient implements Client {
     return this.#reconnector.close();
   }
 
+  #checkPlayer(): void {
+    if (this.spectator) throw new RaskError("BAD_CALL", "A spectator can send nothing.");
+  }
+
   #queue(encode: () => EncodedEvent): void {
     const { clock, options } = this.#settings;
+    this.#checkPlayer();
     if (this.#reconnector.isClosing) throw new RaskError("CLOSED", "The client has closed.");
     if (options.protocol === "plain")
       throw new RaskError("BAD_CALL", "A plain client has no events.");
@@ -250,6 +276,7 @@ export class GameClient implements Client {
     this.#ticks.stop();
     this.#room.unheardCorrection = undefined;
     this.#events.stopKeeping(cause.code !== "CLOSED");
+    this.#readiness.missed(cause);
     this.#requests.end(cause);
     this.#downloads.end(cause);
     this.#files.revokeAll();

@@ -1,3 +1,4 @@
 export { connect } from "./connect.ts";
-export { listRooms } from "./net/list-rooms.ts";
+export { listRooms } from "./lobby/list-rooms.ts";
+export { watchRooms } from "./lobby/watch-rooms.ts";
 export * from "./shared-exports.ts";

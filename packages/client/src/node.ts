@@ -1,7 +1,8 @@
 // Node 20 has no WebSocket of its own, so this entry brings `ws`.
 import { type ClientOptions, WebSocket as Ws } from "ws";
 import { connect as connectWith } from "./connect.ts";
-import { listRooms as listRoomsWith } from "./net/list-rooms.ts";
+import { listRooms as listRoomsWith } from "./lobby/list-rooms.ts";
+import { watchRooms as watchRoomsWith } from "./lobby/watch-rooms.ts";
 import type { WebSocketClass } from "./options.ts";
 
 export * from "./shared-exports.ts";
@@ -18,3 +19,6 @@ export const connect: typeof connectWith = (url, options) =>
 
 export const listRooms: typeof listRoomsWith = (url, options) =>
   listRoomsWith(url, { ...options, WebSocket: options?.WebSocket ?? WebSocket });
+
+export const watchRooms: typeof watchRoomsWith = (url, options, listener) =>
+  watchRoomsWith(url, { ...options, WebSocket: options?.WebSocket ?? WebSocket }, listener);

@@ -1,4 +1,10 @@
-import type { Clock, CreateLinkDetector, DatagramTransport, RoomMetadata } from "@rask/connection";
+import type {
+  Clock,
+  CreateLinkDetector,
+  DatagramTransport,
+  RaskError,
+  RoomMetadata,
+} from "@rask/connection";
 import type { Codec } from "@rask/protocol-codec";
 import type { Frozen, Game, ParamsOf } from "@rask/replication";
 import type { ResourceCache } from "./resources/resource.ts";
@@ -21,6 +27,10 @@ export interface ListRoomsOptions {
   token?: string;
   /** Only rooms whose metadata has all these values. */
   match?: RoomMetadata;
+  /** Only rooms of this one of the server's `kinds`. */
+  kind?: string;
+  /** Gives up, with `ABORTED`. It also closes a client that has connected, and ends a watch. */
+  signal?: AbortSignal;
   /** How long a server has to answer. Default 10 s. */
   timeoutMs?: number;
   codec?: Codec;
@@ -28,11 +38,22 @@ export interface ListRoomsOptions {
   clock?: Clock;
 }
 
+export interface WatchRoomsOptions extends ListRoomsOptions {
+  /** The watch has ended for good, as with `UNAUTHORIZED`. Default: the console. */
+  onError?(error: RaskError): unknown;
+}
+
 export interface ConnectOptions<G extends Game = Game> extends ListRoomsOptions {
   /** The result of `defineGame`. The server must have the same, unless it admits outdated clients. */
   game?: G;
   /** Without it: the room that the URL's path names, or else any free seat. */
   room?: string;
+  /** With false, the join opens no room, and fails with `ROOM_NOT_FOUND` instead. */
+  create?: boolean;
+  /** From the server's `reserve`. It names its room, and takes the place of `token`. */
+  ticket?: string;
+  /** Sees the room without taking a player's seat, and can send nothing. */
+  spectator?: boolean;
   params?: Partial<Frozen<ParamsOf<G>>>;
   /** An earlier client's `resumeToken`, to take its seat after a reload. */
   resumeToken?: string;
@@ -60,6 +81,8 @@ export interface RequestOptions {
 export const LIST_ROOMS_OPTIONS: Record<keyof ListRoomsOptions, true> = {
   token: true,
   match: true,
+  kind: true,
+  signal: true,
   timeoutMs: true,
   codec: true,
   WebSocket: true,
@@ -70,6 +93,9 @@ export const CONNECT_OPTIONS: Record<keyof ConnectOptions, true> = {
   ...LIST_ROOMS_OPTIONS,
   game: true,
   room: true,
+  create: true,
+  ticket: true,
+  spectator: true,
   params: true,
   resumeToken: true,
   reconnect: true,

@@ -30,6 +30,7 @@ export type {
   ConnectOptions,
   ListRoomsOptions,
   RequestOptions,
+  WatchRoomsOptions,
   WebSocketClass,
   WebSocketLike,
 } from "./options.ts";

@@ -30,11 +30,20 @@ export type {
   RoomRecord,
 } from "./directory/room-directory.ts";
 export type { Limits } from "./limits.ts";
+export type { CreateRoomOptions } from "./lobby/room-desk.ts";
 export type { Logger } from "./logger.ts";
+export { createMatchmaker, type Matchmaker } from "./matchmaker/matchmaker.ts";
+export type { MatchmakerOptions, WaitOptions } from "./matchmaker/options.ts";
 export type { AcceptOptions, SocketLike } from "./net/given-socket.ts";
-export type { AuthenticationRequest, ServerOptions } from "./options.ts";
+export {
+  type AuthenticationRequest,
+  defineKind,
+  type KindOptions,
+  type LoadRequest,
+  type ServerOptions,
+} from "./options.ts";
 export * from "./resources/index.ts";
 export { Refusal } from "./rooms/refusal.ts";
-export type { Player, Room } from "./rooms/room.ts";
+export type { JoinRequest, Player, Room, RoomHandle } from "./rooms/room.ts";
 export { createServer, type ListenOptions, type Server } from "./server.ts";
 export type { ServerStats } from "./stats.ts";

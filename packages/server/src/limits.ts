@@ -38,15 +38,22 @@ export interface Limits extends Partial<ResourceLimits> {
   maxBacklogBytes: number;
   /** The ceiling of each client's budget for state and events. Default 256 KiB. */
   maxSendBytesPerSecond: number;
-  /** From connecting to having a seat, `authenticate` included. Default 5 s. */
+  /** From connecting to having a seat, with `authenticate`, `loadRoom` and `checkJoin`. Default 5 s. */
   handshakeMs: number;
   /** Default 15 s. */
   silenceMs: number;
   /** How long a seat is kept for a player who is away. 0 turns resuming off. Default 30 s. */
   resumeMs: number;
-  /** Players, with those who are away. Default 10,000. */
+  /** How long a ticket holds its seat, and a created room waits for a first player. Default 30 s. */
+  ticketMs: number;
+  /** Players, spectators and watchers, with those who are away. Default 10,000. */
   maxConnections: number;
-  /** Players of one address, with those who are away. Default half of `maxConnections`, and at least 2,000. */
+  /**
+   * With those that are loading or empty. Past it, a new room takes the place of the empty one that
+   * would close first. Default 10,000, or `maxConnections` if that is more.
+   */
+  maxRooms: number;
+  /** The share of `maxConnections` that one address can have. Default half, and at least 2,000. */
   maxSeatsPerAddress: number;
   /**
    * Seats that are kept for one address, besides one for each of its players who are present. Past
@@ -94,7 +101,9 @@ const RANGES: Record<OwnLimit, [initial: Default, min: number, max?: number]> = 
   handshakeMs: [5000, 1],
   silenceMs: [15_000, 1],
   resumeMs: [30_000, 0],
+  ticketMs: [30_000, 1],
   maxConnections: [10_000, 1],
+  maxRooms: [({ maxConnections }) => Math.max(10_000, maxConnections), 1],
   maxSeatsPerAddress: [({ maxConnections }) => Math.max(2000, Math.ceil(maxConnections / 2)), 1],
   maxKeptSeatsPerAddress: [({ maxConnections }) => Math.min(50, Math.ceil(maxConnections / 2)), 1],
   maxHandshakesPerAddress: [256, 1],
@@ -139,6 +148,17 @@ export function checkInteger(
 export function checkKeys(name: string, given: object, known: readonly string[]): void {
   const mistake = unknownOptions(name, given, known);
   if (mistake) throw new RaskError("BAD_OPTION", mistake);
+}
+
+export function checkFunctions<Options>(
+  path: string,
+  given: Options,
+  names: readonly (keyof Options & string)[],
+): void {
+  for (const name of names) {
+    if (given[name] === undefined || typeof given[name] === "function") continue;
+    throw new RaskError("BAD_OPTION", `${path}${name} must be a function.`);
+  }
 }
 
 export function backlogFull({ maxBacklogBytes }: Limits): RaskError {

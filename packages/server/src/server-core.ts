@@ -11,18 +11,21 @@ import {
 } from "@rask/protocol-codec";
 import { memoryDirectory } from "./directory/memory-directory.ts";
 import type { RoomDirectory } from "./directory/room-directory.ts";
+import { Gateway } from "./handshake/gateway.ts";
+import { RoomDesk } from "./lobby/room-desk.ts";
+import { RoomFinder } from "./lobby/room-finder.ts";
+import { RoomWatchers } from "./lobby/room-watchers.ts";
 import { Meter } from "./meter/meter.ts";
 import { FrameWriter } from "./net/frame-writer.ts";
 import type { ServerOptions } from "./options.ts";
 import { Reporter } from "./reporter.ts";
 import { ResourceShelf } from "./resources/resource-store.ts";
 import { LastListeners } from "./rooms/last-listeners.ts";
-import { Matchmaker } from "./rooms/matchmaker.ts";
 import { OpenRooms } from "./rooms/open-rooms.ts";
-import { Gateway } from "./sessions/gateway.ts";
 import { NativeSession } from "./sessions/native-session.ts";
 import { PlainMessages } from "./sessions/plain-messages.ts";
 import { PlainSession } from "./sessions/plain-session.ts";
+import { WatchSession } from "./sessions/watch-session.ts";
 import { type Settings, settingsOf } from "./settings.ts";
 import { type Counters, newCounters, type ServerStats } from "./stats.ts";
 
@@ -38,7 +41,9 @@ export class ServerCore {
   readonly resources: ResourceShelf;
   readonly lastListeners: LastListeners;
   readonly rooms: OpenRooms;
+  readonly desk: RoomDesk;
   readonly gateway: Gateway;
+  readonly #watchers: RoomWatchers;
 
   constructor(options: ServerOptions) {
     const reporter = (this.reporter = new Reporter(options));
@@ -51,41 +56,42 @@ export class ServerCore {
     const { counters } = this;
     this.frames = new FrameWriter(codec);
 
-    const { shutdownMs } = settings.limits;
+    const { limits } = settings;
+    const { shutdownMs, silenceMs } = limits;
     const lastListeners = (this.lastListeners = new LastListeners(clock, reporter, shutdownMs));
     const rooms = (this.rooms = new OpenRooms({
-      room: { settings, clock, reporter, counters, lastListeners },
+      room: { clock, reporter, counters, lastListeners },
+      limits,
       directory,
-      onRoom: options.onRoom,
       afterTick: this.frames.flush,
     }));
-    const matchmaker = new Matchmaker({
-      rooms,
-      directory,
-      clock,
-      isCluster: !!options.cluster,
-      roomCapacity: settings.roomCapacity,
-    });
+    const finder = new RoomFinder({ rooms, directory, clock, isCluster: !!options.cluster });
+    const watchers = (this.#watchers = new RoomWatchers({ directory, clock, wire, silenceMs }));
+    this.desk = new RoomDesk({ settings, clock, reporter, rooms, directory });
 
     const createDetector =
       options.createLossDetector ?? ((handler, limits) => new LossDetector(handler, limits));
     const { datagrams } = options;
     const native = { settings, clock, wire, counters, resources, createDetector, datagrams };
     const plain = { settings, clock, resources, messages: new PlainMessages(codec) };
-    const meter = new Meter({ limits: settings.limits, clock, logger: reporter.logger, resources });
+    const meter = new Meter({ limits, clock, logger: reporter.logger, resources });
     this.gateway = new Gateway(
-      { limits: settings.limits, clock, wire, counters, reporter, meter },
+      { limits, clock, wire, counters, reporter, meter },
       {
         settings,
         clock,
         wire,
         reporter,
-        matchmaker,
+        directory,
+        finder,
+        watchers,
         authenticate: options.authenticate?.bind(options),
         openSession: (connection, seat, hello) =>
           hello
             ? new NativeSession(native, connection, seat, hello)
             : new PlainSession(plain, connection, seat),
+        openWatch: (connection, filter) =>
+          void new WatchSession({ settings, clock, watchers }, connection, filter),
       },
     );
   }
@@ -100,16 +106,19 @@ export class ServerCore {
       players: 0,
       playersAway: 0,
       playersOnDatagrams: 0,
+      spectators: 0,
+      watchers: this.#watchers.size,
       roundTripMs: 0,
       maxRoundTripMs: 0,
       draining: this.rooms.draining,
     };
     let measured = 0;
     for (const room of this.rooms.byName.values()) {
-      for (const { away, plain, lane, stats: link } of room.seats.values()) {
-        stats.players++;
+      for (const { away, plain, lane, spectator, stats: link } of room.seats.values()) {
+        stats[spectator ? "spectators" : "players"]++;
         stats.packetsArrived += link.packetsArrived;
         stats.packetsLost += link.packetsLost;
+        if (spectator) continue;
         if (away) stats.playersAway++;
         if (lane === "datagram") stats.playersOnDatagrams++;
         if (away || plain) continue;

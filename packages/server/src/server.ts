@@ -4,6 +4,7 @@ import { RaskError } from "@rask/connection";
 import { publicFace } from "@rask/connection/internal-server";
 import type { Game } from "@rask/replication";
 import { checkInteger } from "./limits.ts";
+import type { CreateRoomOptions } from "./lobby/room-desk.ts";
 import { type AcceptOptions, arrivalOf, GivenSocket, type SocketLike } from "./net/given-socket.ts";
 import { type Listener, startListener } from "./net/listener.ts";
 import { routeUpgrades } from "./net/upgrade-route.ts";
@@ -12,7 +13,7 @@ import type { ServerOptions } from "./options.ts";
 import { type ResourceFolder, sourceOf } from "./resources/folder/option.ts";
 import type { ResourceStore } from "./resources/resource-store.ts";
 import { ServedFolder } from "./resources/served-folder.ts";
-import type { Room } from "./rooms/room.ts";
+import type { Room, RoomHandle } from "./rooms/room.ts";
 import { ServerCore } from "./server-core.ts";
 import type { ServerStats } from "./stats.ts";
 
@@ -25,7 +26,7 @@ export interface ListenOptions {
   tls?: TlsOptions;
 }
 
-export interface Server<G extends Game = Game, User = unknown> {
+export interface Server<G extends Game = Game, User = unknown, Kind extends string = string> {
   /** The rooms that run on this server, by name. */
   readonly rooms: ReadonlyMap<string, Room<G, User>>;
   readonly resources: ResourceStore;
@@ -37,6 +38,13 @@ export interface Server<G extends Game = Game, User = unknown> {
   start(): Promise<void>;
   /** Takes an open socket of a native client, from any transport, before its first message. */
   accept(socket: SocketLike, options?: AcceptOptions): void;
+  /**
+   * Opens a room on any server of the cluster, and resolves when it has loaded. It waits for its first
+   * player for `limits.ticketMs`, or its `keepAliveMs` if that is longer.
+   */
+  createRoom(options?: CreateRoomOptions<Kind>): Promise<RoomHandle<User>>;
+  /** The room of this name, on any server of the cluster. */
+  findRoom(name: string): Promise<RoomHandle<User> | undefined>;
   stats(): ServerStats;
   /**
    * Takes no new rooms, gives the running ones up to `graceMs` (default 0), then closes all. It waits
@@ -45,9 +53,12 @@ export interface Server<G extends Game = Game, User = unknown> {
   close(options?: { graceMs?: number }): Promise<void>;
 }
 
-export function createServer<const G extends Game = Record<never, never>, User = undefined>(
-  options: ServerOptions<G, User> = {},
-): Server<G, User> {
+export function createServer<
+  const G extends Game = Record<never, never>,
+  User = undefined,
+  Loaded = undefined,
+  const Games extends Record<string, Game> = Record<string, Game>,
+>(options: ServerOptions<G, User, Loaded, Games> = {}): Server<G, User, keyof Games & string> {
   const core = new ServerCore(options as ServerOptions);
   const { settings, clock, reporter, counters, gateway } = core;
   const { limits, trustProxy } = settings;
@@ -68,7 +79,7 @@ export function createServer<const G extends Game = Record<never, never>, User =
 
   async function load(): Promise<void> {
     await folder?.load();
-    await core.rooms.register();
+    await core.rooms.register((question) => core.desk.answer(question));
     core.resources.onChange(({ name }, removed) => {
       reporter.logger.info({ resource: name, removed }, "A resource changed.");
     });
@@ -97,7 +108,8 @@ export function createServer<const G extends Game = Record<never, never>, User =
     for (const cleanUp of cleanUps) cleanUp();
     gateway.close();
     await acceptor.closed();
-    await Promise.all([...listeners.map((each) => each.close()), core.directory.close()]);
+    const leaveCluster = core.rooms.saved().then(() => core.directory.close());
+    await Promise.all([...listeners.map((each) => each.close()), leaveCluster]);
   }
 
   const store = publicFace<ResourceStore>(core.resources, {
@@ -117,6 +129,16 @@ export function createServer<const G extends Game = Record<never, never>, User =
     resources: store,
     start,
     stats: () => core.stats(),
+
+    async createRoom(given = {}) {
+      if (!isStarted) await start();
+      return core.desk.create(given);
+    },
+
+    async findRoom(name) {
+      if (!isStarted) await start();
+      return core.desk.find(name);
+    },
 
     async listen(given = {}) {
       const { port = 0, host = "127.0.0.1", tls } = given;

@@ -22,6 +22,9 @@ export interface ServerStats extends Counters {
   players: number;
   playersAway: number;
   playersOnDatagrams: number;
+  spectators: number;
+  /** Clients of `watchRooms`. */
+  watchers: number;
   /** The mean and the highest among the native players who are present. */
   roundTripMs: number;
   maxRoundTripMs: number;

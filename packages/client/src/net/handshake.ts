@@ -8,6 +8,8 @@ import {
   pathOfRoom,
   type Payload,
   REDIRECT,
+  REFUSAL,
+  TICKET,
   WELCOME,
   type Wire,
 } from "@rask/connection/internal-client";
@@ -84,10 +86,13 @@ export async function handshake<Answer extends Control>(
     attempt: 0,
     capabilities: new Map(),
   };
+  let wantsAnySeat = false;
   for (let hop = 0, url = firstUrl, definition: string | undefined; ; hop++) {
-    const greeting = wire.pack(HELLO, { ...blank, ...helloFor(definition) });
+    const hello = { ...blank, ...helloFor(definition) };
+    const greeting = wire.pack(HELLO, hello);
     const hasAdapted = !!definition;
     let redirect: string | undefined;
+    let refusal: RaskError | undefined;
     definition = undefined;
     const receive = (message: Message): Payload<Answer> | undefined => {
       if (message.opcode !== 255) {
@@ -96,6 +101,12 @@ export async function handshake<Answer extends Control>(
       if (message.extOpcode === REDIRECT.extOpcode) {
         const [place] = wire.unpack(REDIRECT, message.payload);
         redirect = pathOfRoom(place.url, place.room);
+        wantsAnySeat =
+          !hello.secret && !hello.capabilities.has(TICKET.name) && !names(firstUrl, place.room);
+      }
+      if (message.extOpcode === REFUSAL.extOpcode) {
+        const [{ reason, message: text }] = wire.unpack(REFUSAL, message.payload);
+        refusal = Object.assign(new RaskError("REFUSED", text), reason && { reason });
       }
       if (message.extOpcode === DEFINITION.extOpcode && !hasAdapted) {
         [definition] = wire.unpack(DEFINITION, message.payload);
@@ -110,12 +121,20 @@ export async function handshake<Answer extends Control>(
       const greet = (socket: Socket): undefined => void socket.send(greeting);
       return await open(parts, url, [NATIVE_PROTOCOL], greet, receive, observe);
     } catch (error) {
-      // The seat that the first server pointed to may have gone meanwhile.
-      const again = url !== firstUrl && /^ROOM_/.test((error as RaskError).code);
-      if (hop === MAX_HOPS || !(redirect || again)) throw error;
+      const { code } = error as RaskError;
+      // The free seat that the first server pointed to may have gone meanwhile.
+      const again = wantsAnySeat && url !== firstUrl && /^ROOM_(?!NOT_FOUND)/.test(code);
+      if (code === "ABORTED") throw error;
+      if (hop === MAX_HOPS || !(redirect || again)) throw refusal ?? error;
       url = redirect ?? firstUrl;
     }
   }
+}
+
+/** Whether a URL's path ends in this room's name, escaped or not. */
+function names(url: string, room: string): boolean {
+  const path = `${url}`.replace(/\/?([?#].*)?$/s, "");
+  return [room, encodeURIComponent(room)].some((name) => path.endsWith(`/${name}`));
 }
 
 function checkWelcome(wire: Wire, welcome: Payload<typeof WELCOME>): void {

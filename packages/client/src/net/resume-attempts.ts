@@ -1,13 +1,9 @@
 import { RaskError } from "@rask/connection";
 import { TO_RESUME, WELCOME } from "@rask/connection/internal-client";
+import { backoffMs, isPassing } from "./backoff.ts";
 import { handshake, type Hello } from "./handshake.ts";
 import type { Settings, Welcome } from "./settings.ts";
 import type { Socket } from "./socket.ts";
-
-const FIRST_DELAY_MS = 200;
-const MAX_DELAY_MS = 4000;
-/** Failures that say nothing about the seat. */
-const PASSING = /UNREACHABLE|CONNECTION_LOST|TIMEOUT|UNAVAILABLE|SERVER_FULL|HANDSHAKES/;
 
 /** Tries to get the seat back for as long as the server keeps it. Returns a function that stops. */
 export function attemptToResume(
@@ -26,10 +22,7 @@ export function attemptToResume(
   let cancel: (reason: RaskError) => void;
 
   const attempt = (count: number): void => {
-    // The jitter keeps the clients of one fault from all coming back at the same moment.
-    const delayMs =
-      Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** count) *
-      (0.25 + 0.75 * (clock.random?.() ?? Math.random()));
+    const delayMs = backoffMs(clock, count);
     cancel = clock.schedule(Math.min(delayMs, Math.max(0, deadline - clock.now())), () => {
       const observe = (socket: Socket): void => {
         cancel = (reason) => socket.close(reason);
@@ -41,7 +34,7 @@ export function attemptToResume(
         (answer) => stopped || resumed(...answer),
         (cause: RaskError) => {
           if (stopped) return;
-          if (!PASSING.test(cause.code)) return failed(cause);
+          if (!isPassing(cause)) return failed(cause);
           if (clock.now() < deadline) return attempt(count + 1);
           failed(
             new RaskError("SEAT_GONE", "The server was out of reach for too long.", { cause }),

@@ -106,7 +106,9 @@ export class Socket {
     this.#ended = true;
     this.#isOpen = false;
     // A browser may only send 1000 or a code from 3000 up.
-    const code = closeCodeOf(error.code === "MESSAGE_TOO_LARGE" ? "BAD_MESSAGE" : error.code);
+    const cause = error.code === "MESSAGE_TOO_LARGE" ? "BAD_MESSAGE" : error.code;
+    // An abort is on purpose, so the server must not keep the seat.
+    const code = closeCodeOf(cause === "ABORTED" ? "CLOSED" : cause);
     this.#webSocket.close(code, closeReasonOf(error.message));
     this.#listener?.ended(error);
   }

@@ -7,6 +7,7 @@ import {
   LANE,
   LaneSwitch,
   Link,
+  READY,
   TokenBucket,
 } from "@rask/connection/internal-client";
 import { LossDetector } from "@rask/loss-detector";
@@ -30,6 +31,8 @@ export class NativeSession implements Session {
   readonly #link: Link<Contents>;
   readonly #pace: TokenBucket;
   readonly #resources: ResourceChannel;
+  /** Of a server that sends no READY, the first state has to do. */
+  readonly #expectsReady: boolean;
 
   constructor(
     settings: Settings,
@@ -46,6 +49,7 @@ export class NativeSession implements Session {
     const transport = welcome.knows.includes(LANE.extOpcode) ? options.datagrams : undefined;
     this.#settings = settings;
     this.#seat = seat;
+    this.#expectsReady = welcome.knows.includes(READY.extOpcode);
     this.#lanes = new LaneSwitch({
       wire,
       clock,
@@ -91,10 +95,13 @@ export class NativeSession implements Session {
     if (message.opcode !== 255 || (onLane && !isTracked(message.extOpcode))) {
       throw new RaskError("BAD_MESSAGE", "The server sent a message out of place.");
     }
-    const { room, receiver } = this.#seat;
+    const { room, receiver, readiness } = this.#seat;
     if (isTracked(message.extOpcode)) {
       const contents = this.#link.receive(message, onLane, nowMs);
       if (contents) room.deliver(contents[0], receiver.accept(contents[1]), nowMs);
+      if (contents?.[0] && !this.#expectsReady) readiness.reached();
+    } else if (message.extOpcode === READY.extOpcode) {
+      readiness.reached();
     } else if (message.extOpcode === LANE.extOpcode) {
       this.#lanes.handle(message.payload, nowMs);
     } else {

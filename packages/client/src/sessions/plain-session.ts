@@ -40,6 +40,7 @@ export class PlainSession implements Session {
     this.#seat = seat;
     this.#startedAt = settings.clock.now();
     this.#quietAt = this.#startedAt + QUIET_MS;
+    seat.readiness.reached();
   }
 
   receive(message: Message, _: boolean, nowMs: number): void {

@@ -4,6 +4,7 @@ import type { Message } from "@rask/protocol-codec";
 import type { Outbox } from "@rask/replication/internal-client";
 import type { Downloads } from "../resources/downloads.ts";
 import type { ClientRoom } from "../state/client-room.ts";
+import type { Readiness } from "../state/readiness.ts";
 
 /** One connection of a client, in the protocol that the server speaks. */
 export interface Session {
@@ -27,6 +28,7 @@ export interface SeatParts {
   readonly sender: EventSender;
   readonly receiver: EventReceiver;
   readonly stats: LinkStats;
+  readonly readiness: Readiness;
 }
 
 export interface LaneListener {

@@ -65,6 +65,16 @@ export const TO_RESUME = 1;
 /** A resume by a client that has nothing but the token, as after a reload. */
 export const TO_RESTART = 2;
 export const TO_LIST = 3;
+/** A join with any of the next four capabilities. A server that would pass over them refuses it. */
+export const TO_JOIN_ON_TERMS = 4;
+
+/** The kind of room to join or to list. */
+export const KIND = { name: "kind", layout: "text" } as const;
+export const TICKET = { name: "ticket", layout: "text" } as const;
+/** The join must not open a room. */
+export const NO_CREATE = "no-create";
+/** In a HELLO it asks for a spectator's seat, and in a WELCOME it says that the seat is one. */
+export const SPECTATOR = "spectator";
 
 export const WELCOME = {
   extOpcode: 3,
@@ -103,9 +113,30 @@ export const REDIRECT = { extOpcode: 4, layout: { url: "text", room: "text" } } 
 
 export const ROOMS = {
   extOpcode: 5,
-  layout: [
-    { name: "text", players: "varUint", capacity: "varUint", locked: "varUint", metadata: "text" },
-  ],
+  layout: {
+    rooms: [
+      {
+        name: "text",
+        players: "varUint",
+        capacity: "varUint",
+        locked: "varUint",
+        metadata: "text",
+      },
+    ],
+    capabilities: "capabilities",
+  },
+} as const;
+
+/** The capability of a ROOMS that has the kind of each of its rooms, if any has one. */
+export const ROOM_KINDS = { name: "kinds", layout: ["text"] } as const;
+
+/**
+ * Without a value, it asks in a HELLO to list for the changes too. Each ROOMS then has it, and the
+ * client answers each with a CREDIT. Either end gives up on one that is silent for `silenceMs`.
+ */
+export const WATCH = {
+  name: "watch",
+  layout: { silenceMs: "varUint", removed: ["text"] },
 } as const;
 
 const ENTRY = {
@@ -174,6 +205,12 @@ export const DEFLATED = {
 /** The server's game as JSON, before a `GAME_MISMATCH`, for a client that can adapt to it. */
 export const DEFINITION = { extOpcode: 14, layout: "text" } as const;
 
+/** The game's own words, before a close with `REFUSED`, whose reason has room for few. */
+export const REFUSAL = { extOpcode: 15, layout: { reason: "text", message: "text" } } as const;
+
+/** The client has all that it saw of its first frame. It is sent once on each connection. */
+export const READY = { extOpcode: 16, layout: {} } as const;
+
 /** Tracked packets are all that the datagram lane carries. */
 export function isTracked(extOpcode: number): boolean {
   return extOpcode === PACKET || extOpcode === COPY;
@@ -182,5 +219,6 @@ export function isTracked(extOpcode: number): boolean {
 /** The extension opcodes that an end understands. Those that it does not, it ignores. */
 export function knownExtensions(hasDatagrams: boolean, inflates: boolean = true): number[] {
   const first = Array.from({ length: hasDatagrams ? COPY : CREDIT.extOpcode }, (_, at) => at + 1);
-  return [...first, CATALOG.extOpcode, ...(inflates ? [DEFLATED.extOpcode] : [])];
+  const later = [CATALOG, ...(inflates ? [DEFLATED] : []), REFUSAL, READY];
+  return [...first, ...later.map(({ extOpcode }) => extOpcode)];
 }

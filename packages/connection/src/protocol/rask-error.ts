@@ -24,6 +24,10 @@ export const CLOSE_CAUSES = [
   "NO_MATCH",
   "SERVER_ERROR",
   "CLIENT_ERROR",
+  "REFUSED",
+  "ROOM_NOT_FOUND",
+  "UNKNOWN_KIND",
+  "BAD_TICKET",
 ] as const;
 
 export type CloseCause = (typeof CLOSE_CAUSES)[number];
@@ -44,7 +48,7 @@ export type RaskErrorCode =
   | "RESOURCE_TOO_LARGE"
   | "RESOURCE_DAMAGED"
   | "LISTENER_FAILED"
-  | "REFUSED"
+  | "ROOM_EXISTS"
   | "ABORTED"
   | "NO_HANDLER"
   | "TOO_MANY_REQUESTS";

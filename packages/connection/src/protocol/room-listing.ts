@@ -5,6 +5,9 @@ export type RoomMetadata = Readonly<Record<string, string | number | boolean>>;
 export interface RoomListing {
   /** The server gives an unnamed room a name that starts with `~`. */
   readonly name: string;
+  /** One of the server's `kinds`. Absent if the room is of none. */
+  readonly kind?: string;
+  /** The seats that are taken or held. Spectators do not count. */
   readonly players: number;
   readonly capacity: number;
   readonly locked: boolean;

@@ -18,13 +18,15 @@ export interface DirectoryHost {
   rooms(): RoomRecord[];
   /** Another server took this room's name while the directory was out of reach. */
   displaced(name: string): void;
+  /** Another server has called `ask`. It never rejects. */
+  answer(question: Uint8Array): Promise<Uint8Array>;
   /** Something failed in the background. */
   error(error: unknown): void;
 }
 
 /**
  * Knows which server has which room. One instance serves one server. While the directory is out of
- * reach, `claim`, `find`, `list` and `offers` reject quickly, and the other methods do not fail.
+ * reach, `claim`, `find`, `list`, `offers` and `ask` reject quickly, and the other methods do not fail.
  */
 export interface RoomDirectory {
   /** Registers the server. Called once, before anything else. */
@@ -40,10 +42,16 @@ export interface RoomDirectory {
   list(): Promise<(RoomRecord & RoomPlace)[]>;
   /**
    * Up to `count` rooms of the other live servers that have a free seat, are neither locked nor
-   * hidden, and whose metadata has all of `match`. Those whose names start with `~` come first, and
-   * an empty `match` gets no others. Without this method, a request for a free seat calls `list`.
+   * hidden, are of this kind or of none, and whose metadata has all of `match`. Those whose names start
+   * with `~` come first, and an empty `match` gets no others. Without it, a search calls `list`.
    */
-  offers?(match: RoomMetadata, count: number): Promise<(RoomRecord & RoomPlace)[]>;
+  offers?(match: RoomMetadata, count: number, kind?: string): Promise<(RoomRecord & RoomPlace)[]>;
+  /**
+   * Hands the bytes to `answer` of the server at `url`, at most once, and gives its result. It rejects
+   * at once if that server is gone, and else after `timeoutMs`. A cluster needs it for `kinds`,
+   * `createRoom` and `findRoom`.
+   */
+  ask?(url: string, question: Uint8Array, timeoutMs: number): Promise<Uint8Array>;
   /** A room of this server opened or changed. */
   publish(room: RoomRecord): void;
   /** A room of this server closed, or a claim will not be used. */

@@ -7,7 +7,7 @@ import type { Limits } from "../limits.ts";
 import { HandshakeCount } from "../meter/handshake-count.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Counters } from "../stats.ts";
-import { startTimeout } from "./timeout.ts";
+import { startTimeout } from "../timeout.ts";
 import { routeUpgrades } from "./upgrade-route.ts";
 import type { WebSocketAcceptor } from "./websocket-acceptor.ts";
 

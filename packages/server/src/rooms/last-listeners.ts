@@ -21,6 +21,7 @@ export class LastListeners {
   readonly #current: AsyncLocalStorage<Call> = new AsyncLocalStorage();
   /** What ends each wait, and whether it is a listener that waits. */
   readonly #waits: Map<() => void, boolean> = new Map();
+  readonly #roomWaits: Map<Room, () => void> = new Map();
   #cancelLimit: (() => void) | undefined;
 
   constructor(clock: Clock, reporter: Reporter, shutdownMs: number) {
@@ -34,6 +35,7 @@ export class LastListeners {
     const call = { room, playerId: player?.id, closesServer: false };
     const end = (): void => {
       this.#running.delete(call);
+      this.#endRoomWait(room);
       this.#endWaits();
     };
     this.#running.add(call);
@@ -46,13 +48,39 @@ export class LastListeners {
    */
   async ended(roomsClosed: Promise<void>): Promise<void> {
     const caller = this.#current.getStore();
-    if (caller) caller.closesServer = true;
+    if (caller) {
+      caller.closesServer = true;
+      this.#endRoomWait(caller.room);
+    }
     await roomsClosed;
     this.#cancelLimit ??= this.#clock.schedule(this.#shutdownMs, () => this.#giveUp());
     await new Promise<void>((resolve) => {
       this.#waits.set(resolve, !!caller && this.#running.has(caller));
       this.#endWaits();
     });
+  }
+
+  /** Resolves when the listeners of a room that has just closed have ended, or after `shutdownMs`. */
+  async endedIn(room: Room): Promise<void> {
+    // A room that a listener closes tells `close` after that listener, in the same turn.
+    await undefined;
+    await new Promise<void>((resolve) => {
+      const end = (): void => {
+        this.#roomWaits.delete(room);
+        cancel();
+        resolve();
+      };
+      const cancel = this.#clock.schedule(this.#shutdownMs, end);
+      this.#roomWaits.set(room, end);
+      this.#endRoomWait(room);
+    });
+  }
+
+  #endRoomWait(room: Room): void {
+    const end = this.#roomWaits.get(room);
+    if (!end) return;
+    for (const call of this.#running) if (call.room === room && !call.closesServer) return;
+    end();
   }
 
   #endWaits(): void {

@@ -2,26 +2,53 @@ import { RaskError, type RoomMetadata } from "@rask/connection";
 import { publicFace } from "@rask/connection/internal-server";
 import { Audience, type Fields, World } from "@rask/replication/internal-server";
 import type { RoomRecord } from "../directory/room-directory.ts";
-import { checkInteger } from "../limits.ts";
+import type { Kind } from "../kinds.ts";
+import { copyOf } from "./copies.ts";
+import { Door } from "./door.ts";
 import { FrameSender } from "./frame-sender.ts";
-import { checkMetadata } from "./metadata.ts";
-import { ROOM_MEMBERS } from "./public-members.ts";
+import { JoinChecks } from "./join-checks.ts";
+import { ROOM_MEMBERS, type Setting, SETTING_MEMBERS } from "./public-members.ts";
 import { RoomEvents } from "./room-events.ts";
 import { interestOf } from "./room-interest.ts";
 import { RoomListeners } from "./room-listeners.ts";
 import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
 import { RoomRequests } from "./room-requests.ts";
+import { RoomSettings } from "./room-settings.ts";
+import { RoomSetup } from "./room-setup.ts";
 import { RoomTimers } from "./room-timers.ts";
-import type { BroadcastOptions, Player, Room, RoomInterest, StateCheck } from "./room.ts";
+import type {
+  BroadcastOptions,
+  JoinRequest,
+  Player,
+  Room,
+  RoomInterest,
+  StateCheck,
+} from "./room.ts";
 import { Roster } from "./roster.ts";
 import { Seat } from "./seat.ts";
+import { Tickets } from "./tickets.ts";
+import { Vacancy } from "./vacancy.ts";
 
-/** A running room. */
-export class LiveRoom implements Room, SeatRoom<Seat> {
+/** What a room is opened with. */
+export interface RoomPlan {
   readonly name: string;
+  readonly kind: Kind;
+  readonly metadata: RoomMetadata;
+  readonly hidden?: boolean;
+  /** Only a room of `createRoom` has it. */
+  readonly created?: { readonly options: unknown };
+}
+
+/** A room of this server, from the start of its loading. */
+export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
+  readonly name: string;
+  readonly kind: string | undefined;
+  readonly ofKind: Kind;
+  readonly settings: RoomSettings;
   readonly roster: Roster;
   readonly seats: ReadonlyMap<number, Seat>;
   readonly players: ReadonlyMap<number, Player>;
+  readonly spectators: ReadonlyMap<number, Player>;
   readonly face: Room;
   readonly world: World;
   readonly audience: Audience;
@@ -31,41 +58,56 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
   readonly notices: RoomListeners;
   readonly events: RoomEvents;
   readonly requests: RoomRequests;
+  readonly checks: JoinChecks;
+  readonly tickets: Tickets;
+  readonly door: Door;
+  readonly vacancy: Vacancy;
+  readonly setup: RoomSetup;
   /** Why it has closed. */
   ending: RaskError | undefined;
   stateCheck: StateCheck | undefined;
   readonly #parts: RoomParts;
-  /** Called when the room's record has changed or the room has closed. */
+  /** Called when the room's record may have changed or the room has closed. */
   readonly #changed: (room: LiveRoom) => void;
   readonly #timers: RoomTimers = new RoomTimers(this.report);
   readonly #historyTicks: number;
   #tick: number = 0;
-  #settings: Pick<RoomRecord, "metadata" | "capacity" | "locked" | "hidden">;
 
-  constructor(
-    parts: RoomParts,
-    name: string,
-    metadata: RoomMetadata,
-    changed: (room: LiveRoom) => void,
-  ) {
-    const { schema, limits, tickRate, roomCapacity } = parts.settings;
+  constructor(parts: RoomParts, plan: RoomPlan, changed: (room: LiveRoom) => void) {
+    const { name, kind, metadata, hidden = false, created } = plan;
+    const { schema, limits, tickRate } = kind;
+    const { clock, reporter } = parts;
+    const hooks = { clock, handshakeMs: limits.handshakeMs, report: this.report };
     this.name = name;
+    this.kind = kind.name;
+    this.ofKind = kind;
     this.#parts = parts;
     this.#changed = changed;
-    this.#settings = { metadata, capacity: roomCapacity, locked: false, hidden: false };
+    this.settings = new RoomSettings(kind, { metadata, hidden }, () => this.#settingChanged());
     const historyTicks = (this.#historyTicks = schema.input
       ? (limits.rewindMs * tickRate) / 1000
       : 0);
     this.world = new World(schema, { maxEntities: limits.maxEntities, historyTicks });
     this.audience = new Audience(this.world);
     this.frames = new FrameSender(this.world, this.audience);
-    this.events = new RoomEvents(parts.settings, this.world, this.report);
-    this.requests = new RoomRequests(parts.settings, this.report);
+    this.events = new RoomEvents(kind, this.world, this.report);
+    this.requests = new RoomRequests(kind, this.report);
     this.notices = new RoomListeners(this, parts.lastListeners);
-    this.roster = new Roster(this, parts.reporter.logger);
+    this.roster = new Roster(this, reporter.logger);
     this.seats = this.roster.seats;
     this.players = this.roster.players;
-    this.face = publicFace<Room>(this, ROOM_MEMBERS);
+    this.spectators = this.roster.spectators;
+    this.checks = new JoinChecks(hooks);
+    this.tickets = new Tickets(name, clock, limits.ticketMs, () => this.door.advance());
+    this.door = new Door(this);
+    this.vacancy = new Vacancy(this, clock, created ? limits.ticketMs : 0);
+    this.setup = new RoomSetup(this, hooks, reporter);
+    this.face = Object.defineProperties(
+      publicFace<Omit<Room, Setting>>(this, ROOM_MEMBERS),
+      Object.getOwnPropertyDescriptors(
+        publicFace<Pick<Room, Setting>>(this.settings, SETTING_MEMBERS),
+      ),
+    ) as Room;
   }
 
   get isOpen(): boolean {
@@ -77,7 +119,10 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
   }
 
   get record(): RoomRecord {
-    return { ...this.#settings, name: this.name, players: this.seats.size };
+    const { name, kind } = this;
+    const { metadata, capacity, locked, hidden } = this.settings;
+    const players = this.door.playerCount;
+    return { name, ...(kind && { kind }), players, capacity, locked, hidden, metadata };
   }
 
   get state(): Fields {
@@ -88,39 +133,21 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
     return this.world.entities as never;
   }
 
-  get metadata(): RoomMetadata {
-    return this.#settings.metadata;
+  on: Room["on"] = (name, listener) => {
+    if (name === "join") this.setup.noteListener("A join listener");
+    return this.notices.on(name, listener as never);
+  };
+
+  checkJoin(check: (request: JoinRequest) => unknown): () => void {
+    this.setup.noteListener("checkJoin");
+    return this.checks.add(check);
   }
 
-  set metadata(metadata: RoomMetadata) {
-    this.#set({ metadata: checkMetadata(metadata) });
+  async reserve(options?: { user?: unknown }): Promise<string> {
+    this.#parts.reporter.checkOptions("reserve", options, ["user"]);
+    const user = copyOf(options?.user);
+    return this.door.enter({ take: () => this.tickets.issue(user) });
   }
-
-  get capacity(): number {
-    return this.#settings.capacity;
-  }
-
-  set capacity(capacity: number) {
-    this.#set({ capacity: checkInteger("capacity", capacity, 1) });
-  }
-
-  get locked(): boolean {
-    return this.#settings.locked;
-  }
-
-  set locked(locked: boolean) {
-    this.#set({ locked: !!locked });
-  }
-
-  get hidden(): boolean {
-    return this.#settings.hidden;
-  }
-
-  set hidden(hidden: boolean) {
-    this.#set({ hidden: !!hidden });
-  }
-
-  on: Room["on"] = (name, listener) => this.notices.on(name, listener as never);
 
   onEvent(name: string, listener: (event: never, player: Player) => unknown): () => void {
     return this.events.on(name, listener);
@@ -183,7 +210,7 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
   }
 
   rewind<E extends object>(player: Player, entities: Iterable<E>): E[] {
-    if (!this.#parts.settings.schema.input) {
+    if (!this.ofKind.schema.input) {
       throw new RaskError(
         "BAD_CALL",
         "rewind needs a game with `input`, which says what was seen.",
@@ -205,23 +232,23 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
     return [...this.seats.values()].find((seat) => !seat.plain && seat.key.fits(secret));
   }
 
-  /** Makes a seat, or throws why not. `roster.admit` must follow at once. */
-  reserve(occupant: Occupant): Seat {
-    if (this.ending) throw this.ending;
-    if (this.locked) throw new RaskError("ROOM_LOCKED", "The room is locked.");
-    if (this.seats.size >= this.capacity) {
-      throw new RaskError("ROOM_FULL", `The room is at its roomCapacity (${this.capacity}).`);
-    }
+  /** Only for an applicant whom the door lets in. `roster.admit` must follow at once. */
+  newSeat(occupant: Occupant): Seat {
     return new Seat(this.#parts, this, occupant);
   }
 
   changed(): void {
+    if (this.isOpen && this.setup.isDone) this.vacancy.update();
     if (this.isOpen) this.#changed(this);
   }
 
   end(error: RaskError): void {
     if (this.ending) return;
     this.ending = error;
+    this.setup.stop(error);
+    this.door.close(error);
+    this.tickets.clear();
+    this.vacancy.stop();
     this.frames.whenSent(() => {
       this.roster.evict([...this.seats.values()], error);
       this.notices.close();
@@ -231,7 +258,7 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
   }
 
   step(): void {
-    const { tickRate } = this.#parts.settings;
+    const { tickRate } = this.ofKind;
     this.#timers.run((++this.#tick * 1000) / tickRate);
     if (this.isOpen) this.notices.tick(1 / tickRate);
   }
@@ -247,9 +274,10 @@ export class LiveRoom implements Room, SeatRoom<Seat> {
     }
   }
 
-  #set(settings: Partial<RoomRecord>): void {
-    this.#settings = { ...this.#settings, ...settings };
-    this.changed();
+  #settingChanged(): void {
+    if (!this.isOpen || !this.setup.isDone) return;
+    this.#changed(this);
+    this.door.advanceSoon();
   }
 }
 

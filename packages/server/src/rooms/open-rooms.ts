@@ -1,101 +1,157 @@
-import { RaskError, type RoomMetadata } from "@rask/connection";
-import { guarded } from "@rask/connection/internal-server";
-import type { RoomDirectory, RoomRecord } from "../directory/room-directory.ts";
-import { LiveRoom } from "./live-room.ts";
+import { RaskError } from "@rask/connection";
+import { answerTo } from "../directory/answer.ts";
+import { OwnRecords } from "../directory/own-records.ts";
+import type { DirectoryHost, RoomDirectory, RoomRecord } from "../directory/room-directory.ts";
+import type { Limits } from "../limits.ts";
+import { overLimit } from "../meter/tariff.ts";
+import { LiveRoom, type RoomPlan } from "./live-room.ts";
+import { isGeneratedName } from "./room-names.ts";
 import type { RoomParts } from "./room-parts.ts";
+import { RoomTickers } from "./room-tickers.ts";
 import type { Room } from "./room.ts";
-import { Ticker } from "./ticker.ts";
 
 export interface OpenRoomsParts {
   readonly room: RoomParts;
+  readonly limits: Limits;
   readonly directory: RoomDirectory;
-  readonly onRoom: ((room: Room) => unknown) | undefined;
   readonly afterTick: () => void;
 }
 
 export const shuttingDown = (): RaskError =>
   new RaskError("SHUTDOWN", "The server is shutting down.");
 
-/** The rooms that run on this server. It ticks them, and keeps the directory up to date. */
+/** The rooms of this server. It opens and ticks them, and keeps the directory up to date. */
 export class OpenRooms {
+  /** With those that are loading. */
   readonly byName: Map<string, LiveRoom> = new Map();
-  /** The same rooms, as game code sees them. */
+  /** Those that have loaded, as game code sees them. */
   readonly faces: Map<string, Room> = new Map();
   draining: boolean = false;
   readonly #parts: OpenRoomsParts;
-  readonly #ticker: Ticker;
+  readonly #records: OwnRecords;
+  readonly #tickers: RoomTickers;
+  /** Rooms that a search for any seat has opened, which others may wait for while they load. */
+  readonly #forAnyone: WeakSet<LiveRoom> = new WeakSet();
+  /** Closed rooms whose listeners may be saving what the next `loadRoom` of that name will read. */
+  readonly #saving: Map<string, Promise<void>> = new Map();
   readonly #whenEmpty: (() => void)[] = [];
 
   constructor(parts: OpenRoomsParts) {
-    const { settings, clock, counters } = parts.room;
+    const { clock, counters, reporter } = parts.room;
     this.#parts = parts;
-    this.#ticker = new Ticker(settings, clock, counters, {
-      step: () => this.byName.forEach((room) => room.step()),
-      send: (withData) => {
-        for (const room of this.byName.values()) room.send(withData);
-        parts.afterTick();
-      },
-    });
+    this.#records = new OwnRecords(parts.directory, reporter);
+    this.#tickers = new RoomTickers(clock, counters, parts.afterTick);
   }
 
-  register(): Promise<void> {
+  register(answer: DirectoryHost["answer"]): Promise<void> {
     return this.#parts.directory.open({
-      rooms: () => [...this.byName.values()].map((room) => this.#recordOf(room)),
-      displaced: (name) => this.byName.get(name)?.close("Another server has taken over the room."),
+      rooms: () => this.#records.all(),
+      displaced: (name) => this.#displace(name),
+      answer,
       error: (err) => this.#parts.room.reporter.logger.warn({ err }, "The room directory failed."),
     });
   }
 
-  /** Throws the reason if `onRoom` closes the room. */
-  open(name: string, metadata: RoomMetadata = {}): LiveRoom {
-    const { room: parts, onRoom } = this.#parts;
-    const room = new LiveRoom(parts, name, Object.freeze(metadata), () => this.#sync(room));
+  /** The server that has or gets this room, unless it is this one. Then `open` or `release` follows. */
+  async claim(name: string): Promise<string | undefined> {
+    const { url } = await answerTo(this.#parts.directory.claim(name)).catch((error: unknown) => {
+      throw this.draining ? shuttingDown() : error;
+    });
+    return url;
+  }
+
+  /** Gives up a name, unless a room here still needs it. */
+  release(name: string): void {
+    if (!this.byName.has(name) && !this.#saving.has(name)) this.#records.release(name);
+  }
+
+  /** `first` puts whoever wants the room at its door, before any game code runs. */
+  open<Result>(plan: RoomPlan, first: (room: LiveRoom) => Result): Result {
+    const { name, metadata, created } = plan;
+    const refusal = this.draining ? shuttingDown() : this.#makeSpace();
+    if (refusal) {
+      this.release(name);
+      throw refusal;
+    }
+    const room = new LiveRoom(this.#parts.room, plan, () => this.#sync(room));
     this.byName.set(name, room);
-    this.faces.set(name, room.face);
-    this.#ticker.start();
-    parts.reporter.logger.debug({ room: name }, "A room opened.");
-    if (onRoom) guarded(room.report, onRoom, room.face);
-    if (room.ending) throw room.ending;
-    return room;
+    if (!created && isGeneratedName(name)) this.#forAnyone.add(room);
+    const result = first(room);
+    room.setup.run({ name, metadata, options: created?.options }, this.#saving.get(name), () => {
+      this.faces.set(name, room.face);
+      this.#tickers.add(room);
+      this.#parts.room.reporter.logger.debug({ room: name }, "A room opened.");
+    });
+    if (room.isOpen) this.#sync(room);
+    return result;
+  }
+
+  /** Nobody is offered a room that is about to be closed or that may turn out hidden. */
+  recordOf(room: LiveRoom): RoomRecord {
+    const isOffered = !this.draining && (room.setup.isDone || this.#forAnyone.has(room));
+    return isOffered ? room.record : { ...room.record, hidden: true };
   }
 
   /** Takes no new rooms, and resolves when the last one has closed, at the latest in `graceMs`. */
   drain(graceMs: number): Promise<void> {
-    if (!this.draining) {
-      this.draining = true;
-      this.#tell((directory) => directory.drain());
-      for (const room of this.byName.values()) this.#sync(room);
-    }
     const endAll = (): void => this.byName.forEach((room) => room.end(shuttingDown()));
+    if (!this.draining) this.#records.drain();
+    this.draining = true;
     if (graceMs === 0) endAll();
+    for (const room of this.byName.values()) {
+      room.vacancy.hurry();
+      room.changed();
+    }
     if (this.byName.size === 0) return Promise.resolve();
     const cancel = this.#parts.room.clock.schedule(graceMs, endAll);
     return new Promise((resolve) => this.#whenEmpty.push(cancel, resolve));
   }
 
+  /** Until then, the names of closed rooms must not go to another server. */
+  async saved(): Promise<void> {
+    await Promise.all(this.#saving.values());
+  }
+
+  /** Empty rooms that clients leave behind must not keep other players from theirs. */
+  #makeSpace(): RaskError | undefined {
+    const { limits } = this.#parts;
+    if (this.byName.size < limits.maxRooms) return undefined;
+    const first = [...this.byName.values()].reduce((one, other) =>
+      other.vacancy.closesAt < one.vacancy.closesAt ? other : one,
+    );
+    if (first.vacancy.closesAt < Infinity) first.close();
+    if (this.byName.size < limits.maxRooms) return undefined;
+    return overLimit("SERVER_FULL", "The server is at", limits, "maxRooms");
+  }
+
+  #displace(name: string): void {
+    this.byName.get(name)?.close("Another server has taken over the room.");
+    if (this.#saving.has(name)) this.#records.release(name);
+  }
+
   #sync(room: LiveRoom): void {
-    // A room is published from its first player on, so its settings are never seen half made.
+    const { name, ofKind, setup } = room;
     if (room.isOpen) {
-      if (room.seats.size > 0) this.#tell((directory) => directory.publish(this.#recordOf(room)));
+      // Without this, a slow `loadRoom` would outlast the claim.
+      if (setup.isDone || ofKind.loadRoom) this.#records.publish(this.recordOf(room));
       return;
     }
-    this.byName.delete(room.name);
-    this.faces.delete(room.name);
-    this.#tell((directory) => directory.release(room.name));
-    this.#parts.room.reporter.logger.debug({ room: room.name }, "A room closed.");
+    this.byName.delete(name);
+    this.#tickers.remove(room);
+    if (this.faces.delete(name) && ofKind.loadRoom) this.#keepName(room);
+    this.release(name);
+    this.#parts.room.reporter.logger.debug({ room: name }, "A room closed.");
     if (this.byName.size > 0) return;
-    this.#ticker.stop();
     for (const done of this.#whenEmpty.splice(0)) done();
   }
 
-  /** These calls must not fail. One that does would leave a join or a close half done. */
-  #tell(call: (directory: RoomDirectory) => void): void {
-    const { room, directory } = this.#parts;
-    guarded((error) => room.reporter.error(error, "The room directory threw."), call, directory);
-  }
-
-  /** Nobody is offered a room that is about to be closed. Its name still leads to it. */
-  #recordOf({ record }: LiveRoom): RoomRecord {
-    return this.draining ? { ...record, hidden: true } : record;
+  #keepName({ name, face, record }: LiveRoom): void {
+    const saved = this.#parts.room.lastListeners.endedIn(face).then(() => {
+      if (this.#saving.get(name) !== saved) return;
+      this.#saving.delete(name);
+      this.release(name);
+    });
+    this.#saving.set(name, saved);
+    this.#records.publish({ ...record, hidden: true });
   }
 }

@@ -1,16 +1,27 @@
 // All that game code can reach of a room and of a player.
 import type { Player, Room } from "./room.ts";
 
-export const ROOM_MEMBERS: Record<keyof Room, true> = {
-  name: true,
-  tick: true,
-  players: true,
-  state: true,
-  entities: true,
+export const SETTING_MEMBERS = {
   metadata: true,
   capacity: true,
+  spectatorCapacity: true,
+  keepAliveMs: true,
   locked: true,
   hidden: true,
+} as const;
+
+export type Setting = keyof typeof SETTING_MEMBERS;
+
+export const ROOM_MEMBERS: Record<Exclude<keyof Room, Setting>, true> = {
+  name: true,
+  kind: true,
+  tick: true,
+  players: true,
+  spectators: true,
+  state: true,
+  entities: true,
+  reserve: true,
+  checkJoin: true,
   on: true,
   onEvent: true,
   onRequest: true,
@@ -34,6 +45,7 @@ export const PLAYER_MEMBERS: Record<keyof Player, true> = {
   params: true,
   state: true,
   plain: true,
+  spectator: true,
   away: true,
   lane: true,
   stats: true,

@@ -1,6 +1,6 @@
 import { RaskError } from "@rask/connection";
 
-/** Throw it to turn a request down. The client's promise rejects with its `reason` and `message`. */
+/** Throw it to turn a request or a join down. The client's promise rejects with its `reason` and `message`. */
 export class Refusal extends Error {
   override readonly name: string = "Refusal";
   readonly code: "REFUSED" = "REFUSED" as const;
@@ -20,4 +20,9 @@ export class Refusal extends Error {
 export function isRefusal(error: unknown): error is Refusal {
   const { name, code } = (error ?? {}) as Partial<Refusal>;
   return name === "Refusal" && code === "REFUSED";
+}
+
+/** What a client is closed with. */
+export function errorOf({ reason, message }: Refusal): RaskError {
+  return Object.assign(new RaskError("REFUSED", String(message)), { reason: String(reason) });
 }

@@ -5,8 +5,8 @@ import {
   refsOf,
   type World,
 } from "@rask/replication/internal-server";
+import type { Kind } from "../kinds.ts";
 import type { SeatMeter } from "../meter/seat-meter.ts";
-import type { Settings } from "../settings.ts";
 import type { Player } from "./room.ts";
 
 interface Speaker {
@@ -16,18 +16,18 @@ interface Speaker {
 
 /** A room's events: its listeners for those that come, and the bytes of those that go. */
 export class RoomEvents {
-  readonly #settings: Settings;
+  readonly #kind: Kind;
   readonly #world: World;
   readonly #listeners: Emitter<Record<string, [DecodedEvent, Speaker]>>;
 
-  constructor(settings: Settings, world: World, report: (error: unknown) => void) {
-    this.#settings = settings;
+  constructor(kind: Kind, world: World, report: (error: unknown) => void) {
+    this.#kind = kind;
     this.#world = world;
     this.#listeners = new Emitter(report);
   }
 
   on(name: string, listener: (event: never, player: Player) => unknown): () => void {
-    this.#settings.schema.event(name);
+    this.#kind.schema.event(name);
     // Following work across awaits slows every promise of the process, so plain listeners are spared.
     const isAsync = {}.toString.call(listener) === "[object AsyncFunction]";
     return this.#listeners.on(name, ({ fields, bytes }, { face, meter }) =>
@@ -42,7 +42,7 @@ export class RoomEvents {
   }
 
   encode(name: string, event: unknown, afterState: boolean | undefined): OutgoingEvent {
-    const { schema, limits } = this.#settings;
+    const { schema, limits } = this.#kind;
     const { bytes, reliable } = encodeEvent(schema, name, event, limits.maxMessageBytes);
     const refs = refsOf(schema.event(name), event as object);
     const frame = afterState ? this.#world.openFrame : 0;

@@ -15,7 +15,7 @@ type Filter = (player: Player, type: string, entity: unknown) => boolean;
 
 interface InterestRoom {
   readonly world: World;
-  readonly players: ReadonlyMap<number, Player>;
+  readonly seats: ReadonlyMap<number, { readonly face: Player }>;
   readonly frames: { isFor(player: number): boolean };
   readonly report: (error: unknown) => void;
 }
@@ -26,7 +26,7 @@ export function interestOf(
   interest: RoomInterest,
   reporter: Reporter,
 ): Interest {
-  const { world, players, frames } = room;
+  const { world, seats, frames } = room;
   let failedIn = 0;
   // It is asked for each player and entity, so one fault would fill the log.
   const report = (error: unknown): void => {
@@ -44,7 +44,7 @@ export function interestOf(
     (id: number, entity: unknown): boolean => {
       const { shape, handle } = entity as EntityRecord;
       const type = shape.index === PLAYER_TYPE ? "$player" : shape.name;
-      const player = players.get(id);
+      const player = seats.get(id)?.face;
       return !!player && !!atOnce(guarded(report, filter as Filter, player, type, handle));
     };
 
@@ -62,7 +62,7 @@ export function interestOf(
   }
   return new DistanceInterest(world, {
     radius,
-    focusOf: focus && ((id) => atOnce(guarded(report, focus, players.get(id)!))),
+    focusOf: focus && ((id) => atOnce(guarded(report, focus, seats.get(id)!.face))),
     filter: filter && asking(filter),
   });
 }

@@ -2,7 +2,7 @@ import { checkNotice, Emitter } from "@rask/connection/internal-server";
 import type { LastListeners } from "./last-listeners.ts";
 import type { Player, Room, RoomNotices } from "./room.ts";
 
-const NOTICES = "tick join leave away back close";
+const NOTICES = "tick join leave away back spectatorJoin spectatorLeave close";
 
 type Listener = (...args: unknown[]) => unknown;
 
@@ -45,13 +45,17 @@ export class RoomListeners {
     this.#emitter.emit("tick", seconds);
   }
 
-  emit(name: "join" | "away" | "back", player: Player): void {
+  emit(name: "join" | "spectatorJoin" | "away" | "back", player: Player): void {
     this.#about(player, () => this.#emitter.emit(name, player));
   }
 
-  leave([player, cause]: RoomNotices["leave"], afterwards: () => void): void {
+  leave(
+    name: "leave" | "spectatorLeave",
+    [player, cause]: RoomNotices["leave"],
+    afterwards: () => void,
+  ): void {
     const tell = (): void => {
-      this.#emitter.emit("leave", player, cause);
+      this.#emitter.emit(name, player, cause);
       afterwards();
     };
     if (this.#subjects.includes(player)) this.#waiting.push(() => this.#about(player, tell));
@@ -80,8 +84,10 @@ export class RoomListeners {
   }
 
   #watched(name: keyof RoomNotices, listener: Listener): Listener {
-    if (name === "join") return (player) => this.#runJoin(listener, player as Player);
-    if (name !== "leave" && name !== "close") return listener;
+    if (name === "join" || name === "spectatorJoin") {
+      return (player) => this.#runJoin(listener, player as Player);
+    }
+    if (name !== "leave" && name !== "spectatorLeave" && name !== "close") return listener;
     return (...args) =>
       this.#last.run(this.#room.face, args[0] as Player | undefined, () => listener(...args));
   }

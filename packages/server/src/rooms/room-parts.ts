@@ -1,18 +1,17 @@
 import type { Clock, RaskError } from "@rask/connection";
 import type { Audience, Fields } from "@rask/replication/internal-server";
+import type { Kind } from "../kinds.ts";
 import type { SeatMeter } from "../meter/seat-meter.ts";
 import type { Reporter } from "../reporter.ts";
-import type { Settings } from "../settings.ts";
 import type { Counters } from "../stats.ts";
 import type { LastListeners } from "./last-listeners.ts";
 import type { StateRoom } from "./own-state.ts";
 import type { RoomEvents } from "./room-events.ts";
 import type { RoomRequests } from "./room-requests.ts";
-import type { Player, Room } from "./room.ts";
+import type { Room } from "./room.ts";
 
 /** What all rooms and seats of a server share. */
 export interface RoomParts {
-  readonly settings: Settings;
   readonly clock: Clock;
   readonly reporter: Reporter;
   readonly counters: Counters;
@@ -22,23 +21,26 @@ export interface RoomParts {
 /** What a seat and its session may use of their room. */
 export interface SeatRoom<Seat> extends StateRoom {
   readonly name: string;
+  readonly ofKind: Kind;
   readonly tick: number;
   readonly face: Room;
   readonly audience: Audience;
   readonly seats: ReadonlyMap<number, Seat>;
-  readonly notices: { emit(name: "away" | "back", player: Player): void };
+  readonly players: Room["players"];
   readonly events: RoomEvents;
   readonly requests: RoomRequests;
   readonly roster: {
     evict(seats: readonly Seat[], error: RaskError): void;
+    tell(notice: "away" | "back", seat: Seat): void;
     remove(seat: Seat, error: RaskError): void;
   };
 }
 
-/** What the handshake has learnt of a new player. */
+/** What the handshake has learnt of a new player or spectator. */
 export interface Occupant {
   readonly user: unknown;
   readonly params: Fields;
   readonly plain: boolean;
+  readonly spectator: boolean;
   readonly meter: SeatMeter;
 }

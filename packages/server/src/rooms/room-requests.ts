@@ -6,9 +6,9 @@ import {
   encodeFailure,
   type Failure,
 } from "@rask/replication/internal-server";
+import type { Kind } from "../kinds.ts";
 import type { SeatMeter } from "../meter/seat-meter.ts";
 import { overLimit } from "../meter/tariff.ts";
-import type { Settings } from "../settings.ts";
 import type { Answers } from "./answers.ts";
 import { isRefusal } from "./refusal.ts";
 import type { Player } from "./room.ts";
@@ -27,21 +27,21 @@ const FAILED: Failure = { code: "SERVER_ERROR", reason: "", message: "The server
 
 /** A room's request handlers. Each request gets exactly one answer. */
 export class RoomRequests {
-  readonly #settings: Settings;
+  readonly #kind: Kind;
   readonly #report: (error: unknown) => void;
   readonly #handlers: Map<string, { readonly handler: Handler }> = new Map();
   /** A client must not be able to fill the log. */
   readonly #reportedMissing: Set<string> = new Set();
 
-  constructor(settings: Settings, report: (error: unknown) => void) {
-    this.#settings = settings;
+  constructor(kind: Kind, report: (error: unknown) => void) {
+    this.#kind = kind;
     this.#report = report;
   }
 
   on(name: string, handler: Handler): () => void {
     const handlers = this.#handlers;
     const entry = { handler };
-    this.#settings.schema.request(name);
+    this.#kind.schema.request(name);
     if (handlers.has(name)) {
       throw new RaskError("BAD_CALL", `The request "${name}" has a handler. Remove that first.`);
     }
@@ -50,7 +50,7 @@ export class RoomRequests {
   }
 
   run({ shape: { name }, fields, id, bytes }: DecodedEvent, asker: Asker): void {
-    const { limits } = this.#settings;
+    const { limits } = this.#kind;
     const { answers, meter, face } = asker;
     const { handler } = this.#handlers.get(name) ?? {};
     const turnDown = ({ code, message }: RaskError): void =>
@@ -97,7 +97,7 @@ export class RoomRequests {
   #result(name: string, id: number, result: unknown): EncodedEvent {
     // A request without a result would pass over a Refusal that is returned and not thrown.
     if (isRefusal(result)) return this.#failure(id, result);
-    const { schema, limits } = this.#settings;
+    const { schema, limits } = this.#kind;
     return encodeCall(schema, schema.request(name).result, id, result, limits.maxMessageBytes);
   }
 
@@ -107,7 +107,7 @@ export class RoomRequests {
   }
 
   #failure(id: number, failure: Failure): EncodedEvent {
-    const { schema, limits } = this.#settings;
+    const { schema, limits } = this.#kind;
     return encodeFailure(schema, id, failure, limits.maxMessageBytes);
   }
 }

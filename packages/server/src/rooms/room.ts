@@ -30,13 +30,15 @@ export interface BroadcastOptions<Listener = Player> extends SendOptions {
 export interface Player<G extends Game = Game, User = unknown> {
   /** Unique in its room, and the same as `client.id`. */
   readonly id: number;
-  /** What `authenticate` returned. */
+  /** What `authenticate` returned, or what its ticket was reserved for. */
   readonly user: User;
   readonly params: Readonly<ParamsOf<G>>;
   /** Undefined until the player's first state. */
   readonly state: Readonly<PlayerState> | undefined;
   /** A plain client gets no entities or events, and sends no inputs. */
   readonly plain: boolean;
+  /** It is one of `room.spectators`, which are sent what players are and can send nothing. */
+  readonly spectator: boolean;
   /** The connection has dropped and the seat is being kept. */
   readonly away: boolean;
   readonly lane: LaneName;
@@ -67,7 +69,33 @@ export interface RoomNotices<G extends Game = Game, User = unknown> {
   leave: [player: Player<G, User>, cause: RaskErrorCode];
   away: [player: Player<G, User>];
   back: [player: Player<G, User>];
+  /** A spectator has none of the notices above. */
+  spectatorJoin: [spectator: Player<G, User>];
+  spectatorLeave: [spectator: Player<G, User>, cause: RaskErrorCode];
   close: [];
+}
+
+/** A client that is about to be admitted. */
+export interface JoinRequest<G extends Game = Game, User = unknown> {
+  readonly user: User;
+  readonly params: Readonly<ParamsOf<G>>;
+  readonly spectator: boolean;
+  /** It has come with a ticket. */
+  readonly reserved: boolean;
+}
+
+/** A room on any server of the cluster. */
+export interface RoomHandle<User = unknown> {
+  readonly name: string;
+  /** One of the server's `kinds`, or undefined. */
+  readonly kind: string | undefined;
+  /**
+   * Holds a player's seat for `limits.ticketMs`, and gives the ticket with which one client takes it.
+   * `user` becomes `player.user`, as a copy, and `authenticate` is not asked.
+   */
+  reserve(
+    ...options: undefined extends User ? [{ user?: User }?] : [{ user: User }]
+  ): Promise<string>;
 }
 
 export type AnyEntity<G> = { [Name in EntityName<G>]: Entity<G, Name> }[EntityName<G>];
@@ -109,19 +137,23 @@ export type StateCheck<G extends Game = Game, User = unknown> = (
   player: Player<G, User>,
 ) => PlayerState | boolean | undefined;
 
-export interface Room<G extends Game = Game, User = unknown> {
+export interface Room<G extends Game = Game, User = unknown> extends RoomHandle<User> {
   /** The server gives an unnamed room a name that starts with `~`. */
   readonly name: string;
   /** The number of the step that is running or ran last. */
   readonly tick: number;
   /** In order of joining, with those who are away. */
   readonly players: ReadonlyMap<number, Player<G, User>>;
+  readonly spectators: ReadonlyMap<number, Player<G, User>>;
   readonly state: StateOf<G>;
   readonly entities: { readonly [Name in EntityName<G>]: ReadonlyMap<number, Entity<G, Name>> };
   /** What clients can list and match. Assign a new object to change it. */
   metadata: RoomMetadata;
   capacity: number;
-  /** A locked room admits nobody new. Players who are away can still come back. */
+  spectatorCapacity: number;
+  /** How long the room stays open without a player. Default 0. It may be `Infinity`. */
+  keepAliveMs: number;
+  /** A locked room admits no new player. Those who are away or have a ticket can still come. */
   locked: boolean;
   /** A hidden room is not listed, and is only joined by its name. */
   hidden: boolean;
@@ -137,6 +169,8 @@ export interface Room<G extends Game = Game, User = unknown> {
   ): () => void;
   /** A request has one handler, which returns the result or throws a `Refusal`. */
   onRequest<Name extends RequestName<G>>(name: Name, handler: Handlers<G, User>[Name]): () => void;
+  /** Awaited before each client is admitted. It refuses by throwing a `Refusal` or returning false. */
+  checkJoin(check: (request: JoinRequest<G, User>) => unknown): () => void;
   /** Timers run on the room's ticks and end with it. */
   after(delayMs: number, callback: () => unknown): () => void;
   every(intervalMs: number, callback: () => unknown): () => void;
@@ -164,6 +198,6 @@ export interface Room<G extends Game = Game, User = unknown> {
   checkState(check: StateCheck<G, User> | undefined): void;
   /** Copies of entities as the player saw them when it made its last applied input. */
   rewind<E extends AnyEntity<G>>(player: Player<G, User>, entities: Iterable<E>): Readonly<E>[];
-  /** Sends everyone away. A room also closes when its last player has left. */
+  /** Sends everyone away. A room also closes `keepAliveMs` after its last player has left. */
   close(reason?: string): void;
 }

@@ -15,22 +15,32 @@ interface RosterRoom {
   readonly world: World;
   readonly notices: RoomListeners;
   readonly frames: FrameSender;
+  readonly door: { advanceSoon(): void };
   readonly report: (error: unknown) => void;
   changed(): void;
-  close(): void;
 }
 
 /** Who is in a room. Each player whose `join` was told gets one `leave`, and no other does. */
 export class Roster {
+  /** Of players and of spectators. */
   readonly seats: Map<number, Seat> = new Map();
   /** The same, as game code holds them. */
   readonly players: Map<number, Player> = new Map();
+  readonly spectators: Map<number, Player> = new Map();
+  /** A player has been admitted at some time. */
+  hasBegun: boolean = false;
   readonly #room: RosterRoom;
   readonly #logger: Logger;
+  /** Players who are gone, and whose `leave` has not reached all listeners. */
+  #leaving: number = 0;
 
   constructor(room: RosterRoom, logger: Logger) {
     this.#room = room;
     this.#logger = logger;
+  }
+
+  get hasPlayers(): boolean {
+    return this.players.size + this.#leaving > 0;
   }
 
   /** Game code may hold a player behind a proxy, which hands on its properties' descriptors. */
@@ -47,20 +57,27 @@ export class Roster {
     this.#logger.debug({ room: room.name, player: seat.id }, "A player joined.");
     if (room.ending) return seat.vacate(room.ending);
     this.seats.set(seat.id, seat);
-    this.players.set(seat.id, seat.face);
+    (seat.spectator ? this.spectators : this.players).set(seat.id, seat.face);
+    this.hasBegun ||= !seat.spectator;
     room.changed();
-    room.notices.emit("join", seat.face);
+    room.notices.emit(seat.spectator ? "spectatorJoin" : "join", seat.face);
   }
 
-  remove({ id, face }: Seat, { code }: RaskError): void {
+  tell(notice: "away" | "back", { spectator, face }: Seat): void {
+    if (!spectator) this.#room.notices.emit(notice, face);
+  }
+
+  remove({ id, face, spectator }: Seat, { code }: RaskError): void {
     const room = this.#room;
     if (!this.seats.delete(id)) return room.world.dismiss(id);
-    this.players.delete(id);
-    room.notices.leave([face, code], () => {
+    (spectator ? this.spectators : this.players).delete(id);
+    if (!spectator) this.#leaving++;
+    room.notices.leave(spectator ? "spectatorLeave" : "leave", [face, code], () => {
       this.#logger.debug({ room: room.name, player: id, code }, "A player left.");
       room.world.dismiss(id);
-      if (this.seats.size === 0) room.close();
-      else room.changed();
+      if (!spectator) this.#leaving--;
+      room.door.advanceSoon();
+      room.changed();
     });
   }
 

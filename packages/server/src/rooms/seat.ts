@@ -30,19 +30,21 @@ import type { Session } from "./session.ts";
 const SWEEP_TICKS = 32;
 const serverError = (): RaskError => new RaskError("SERVER_ERROR", "The server has failed.");
 
-/** A player's place in a room, and all that must outlive its connection. */
+/** A player's or spectator's place in a room, and all that must outlive its connection. */
 export class Seat implements Player {
   readonly id: number;
   readonly user: unknown;
   readonly params: Player["params"];
   readonly plain: boolean;
+  readonly spectator: boolean;
   readonly stats: LinkStats = newLinkStats();
   /** Only the first of them. Game code may assign its `face` another. */
   readonly groups: Set<string> = new Set();
   readonly room: SeatRoom<Seat>;
   /** What game code holds. */
   readonly face: Player;
-  readonly own: OwnState;
+  /** A spectator has none, so the others never hear of it. */
+  readonly own: OwnState | undefined;
   readonly sender: EventSender;
   readonly receiver: EventReceiver;
   readonly answers: Answers = new Answers();
@@ -58,16 +60,18 @@ export class Seat implements Player {
   /** Why the seat must end at the next flush. */
   #fault: RaskError | undefined;
 
-  constructor(parts: RoomParts, room: SeatRoom<Seat>, { user, params, plain, meter }: Occupant) {
-    const { limits } = parts.settings;
+  constructor(parts: RoomParts, room: SeatRoom<Seat>, occupant: Occupant) {
+    const { user, params, plain, spectator, meter } = occupant;
+    const { limits } = room.ofKind;
     this.id = room.world.newId();
     this.user = user;
     this.params = Object.freeze(params);
     this.plain = plain;
+    this.spectator = spectator;
     this.room = room;
     this.#parts = parts;
     this.face = publicFace<Player>(this, PLAYER_MEMBERS);
-    this.own = new OwnState(room, this.face);
+    this.own = spectator ? undefined : new OwnState(room, this.face);
     this.sender = new EventSender(limits.maxBacklogBytes);
     this.receiver = new EventReceiver(limits.maxMessageBytes);
     this.meter = meter;
@@ -76,7 +80,7 @@ export class Seat implements Player {
   }
 
   get state(): PlayerState | undefined {
-    return this.own.state;
+    return this.own?.state;
   }
 
   get away(): boolean {
@@ -94,12 +98,13 @@ export class Seat implements Player {
 
   setState(state: PlayerState, options?: { teleport?: boolean }): void {
     this.#parts.reporter.checkOptions("setState", options, ["teleport"]);
+    if (!this.own) throw new RaskError("BAD_CALL", "A spectator has no state.");
     if (!this.isGone) this.own.overrule(state, options?.teleport, this.#parts.clock.now());
   }
 
   nextInput(): Fields | undefined {
     const input = this.inputs?.take(this.room.tick);
-    return input && this.#parts.settings.schema.input!.toFields(input.values);
+    return input && this.room.ofKind.schema.input!.toFields(input.values);
   }
 
   kick(reason: string = "The player was removed from the room."): void {
@@ -109,14 +114,14 @@ export class Seat implements Player {
   /** After an event is refused, no later one is taken, so that the player never sees a gap. */
   queue(event: OutgoingEvent): void {
     if (this.plain || this.isGone || this.#fault) return;
-    const { clock, settings } = this.#parts;
-    if (!this.sender.add(event, clock.now())) this.#fault = backlogFull(settings.limits);
+    const isTaken = this.sender.add(event, this.#parts.clock.now());
+    if (!isTaken) this.#fault = backlogFull(this.room.ofKind.limits);
     this.meter.hears(event);
   }
 
   /** It is sent once the player has all that game code did up to now. */
   answer(answer: EncodedEvent): void {
-    const { limits } = this.#parts.settings;
+    const { limits } = this.room.ofKind;
     if (this.answers.backlogBytes > limits.maxBacklogBytes) this.#fault ??= backlogFull(limits);
     if (!this.isGone && !this.#fault) this.answers.add(answer, this.room.world.openFrame);
   }
@@ -161,12 +166,12 @@ export class Seat implements Player {
       this.room.audience.remove(this.view);
       this.view = this.#startView();
       this.receiver.resume(0);
-      this.own.restart();
+      this.own?.restart();
     }
     if (!this.connect(openSession)) return;
     this.meter.back();
-    this.own.setAway(false);
-    if (wasAway) this.room.notices.emit("back", this.face);
+    this.own?.setAway(false);
+    if (wasAway) this.room.roster.tell("back", this);
   }
 
   /** Throws what should be passed to `sendFailed`. */
@@ -181,7 +186,7 @@ export class Seat implements Player {
     // Lets go of the entities that came and went while the player was away.
     if (this.room.tick % SWEEP_TICKS === 0) this.view.sweep();
     if (nowMs < this.#keptUntil) return;
-    const limit = `resumeMs (${this.#parts.settings.limits.resumeMs})`;
+    const limit = `resumeMs (${this.room.ofKind.limits.resumeMs})`;
     throw new RaskError("SEAT_GONE", `The player did not come back within ${limit}.`);
   }
 
@@ -194,13 +199,13 @@ export class Seat implements Player {
   /** The connection has ended or must end. The seat is kept if the network is to blame. */
   fail(error: RaskError): void {
     const { clock } = this.#parts;
-    const { limits } = this.#parts.settings;
+    const { limits } = this.room.ofKind;
     if (this.plain || limits.resumeMs === 0 || !isResumable(error)) return this.vacate(error);
     if (this.isGone) return;
     this.#detach(error);
     this.#keptUntil = clock.now() + this.meter.away();
-    this.own.setAway(true);
-    this.room.notices.emit("away", this.face);
+    this.own?.setAway(true);
+    this.room.roster.tell("away", this);
   }
 
   /** Closes the connection, after all that it still had to send. */
@@ -245,7 +250,7 @@ export class Seat implements Player {
   }
 
   #startView(): PeerView {
-    const { schema, tickRate } = this.#parts.settings;
+    const { schema, tickRate } = this.room.ofKind;
     this.inputs = schema.input && new InputBuffer(tickRate);
     return this.room.audience.add(this.id, this.inputs, () => this.currentGroups());
   }

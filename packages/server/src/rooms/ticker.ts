@@ -17,7 +17,7 @@ const MAX_DEBT_MS = 1000;
 /** While catching up, state is sent at least every so many ticks. */
 const MAX_UNSENT_TICKS = 4;
 
-/** One timer for all rooms. Each tick has its own due time, so lateness does not add up. */
+/** One timer for many rooms. Each tick has its own due time, so lateness does not add up. */
 export class Ticker {
   readonly #rates: Rates;
   readonly #clock: Clock;

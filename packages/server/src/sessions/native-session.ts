@@ -23,8 +23,10 @@ import {
   LONG_EVENTS,
   type Payload,
   PIECE,
+  READY,
   REQUEST,
   SHORT_EVENT_BYTES,
+  SPECTATOR,
   WELCOME,
   type Wire,
 } from "@rask/connection/internal-server";
@@ -62,10 +64,12 @@ export class NativeSession implements Session, Reader {
   readonly #link: Link<Contents>;
   readonly #feed: ResourceFeed;
   #cancelCopy: (() => void) | undefined;
+  /** The client's first frame, until it is told that it has all of that. */
+  #firstFrame: number | undefined;
 
   constructor(parts: NativeParts, connection: Connection, seat: Seat, hello: Hello) {
-    const { settings, clock, wire, createDetector } = parts;
-    const { limits } = settings;
+    const { clock, wire, createDetector } = parts;
+    const { limits, tickRate, sendRate } = seat.room.ofKind;
     const { view, stats } = seat;
     const [format, capabilities] = chooseFormat(wire, hello.capabilities);
     this.#parts = parts;
@@ -89,8 +93,8 @@ export class NativeSession implements Session, Reader {
         lanes: this.#lanes,
         send: (packet) => this.#send(packet),
         sendsCopies: hello.knows.includes(COPY),
-        tickMs: 1000 / settings.tickRate,
-        sendIntervalMs: 1000 / settings.sendRate,
+        tickMs: 1000 / tickRate,
+        sendIntervalMs: 1000 / sendRate,
         silenceMs: limits.silenceMs,
         ackWindow: limits.ackWindow,
         maxSendBytesPerSecond: limits.maxSendBytesPerSecond,
@@ -105,6 +109,7 @@ export class NativeSession implements Session, Reader {
       ],
       clock.now(),
     );
+    if (hello.knows.includes(READY.extOpcode)) this.#firstFrame = seat.room.world.openFrame;
     connection.reader = this;
     this.#welcome(hello, capabilities);
     this.#feed = new ResourceFeed(parts, connection, hello);
@@ -116,6 +121,7 @@ export class NativeSession implements Session, Reader {
 
   flush(nowMs: number, withData: boolean): void {
     this.#link.flush(nowMs, withData);
+    this.#tellIfReady();
     this.#connection.checkBacklog(this.#feed.bytesUnderWay);
     const { copyAt } = this.#link;
     this.#cancelCopy?.();
@@ -124,6 +130,7 @@ export class NativeSession implements Session, Reader {
 
   drain(): void {
     this.#link.drain(this.#parts.clock.now());
+    this.#tellIfReady();
   }
 
   close(error: RaskError): void {
@@ -167,10 +174,12 @@ export class NativeSession implements Session, Reader {
   }
 
   #welcome(hello: Hello, formats: Capabilities): void {
-    const { settings, wire, datagrams } = this.#parts;
-    const { id, key, room, sender, receiver, answers } = this.#seat;
+    const { wire, datagrams } = this.#parts;
+    const { id, key, room, sender, receiver, answers, spectator } = this.#seat;
+    const { limits, tickRate, sendRate } = room.ofKind;
     const capabilities = new Map(formats);
-    if (settings.limits.maxMessageBytes > SHORT_EVENT_BYTES) {
+    if (spectator) capabilities.set(SPECTATOR, new Uint8Array());
+    if (limits.maxMessageBytes > SHORT_EVENT_BYTES) {
       capabilities.set(LONG_EVENTS, new Uint8Array());
     }
     if (answers.nextId > 0) {
@@ -178,7 +187,7 @@ export class NativeSession implements Session, Reader {
     }
     receiver.resume(receiver.received);
     const welcome = {
-      ...settings.limits,
+      ...limits,
       knows: knownExtensions(!!datagrams),
       player: id,
       room: room.name,
@@ -186,26 +195,35 @@ export class NativeSession implements Session, Reader {
       received: receiver.received,
       firstFragment: sender.resume(hello.received),
       tick: room.tick,
-      tickRate: settings.tickRate,
-      sendRate: settings.sendRate,
+      tickRate,
+      sendRate,
       capabilities,
     };
     this.#connection.socket.send(wire.pack(WELCOME, welcome));
   }
 
+  #tellIfReady(): void {
+    if (this.#firstFrame === undefined || !this.#seat.view.holds(this.#firstFrame)) return;
+    this.#firstFrame = undefined;
+    this.#connection.socket.send(this.#parts.wire.pack(READY, {}));
+  }
+
   #deliver(uplink: Uplink | undefined, fragments: readonly Fragment[]): void {
     const seat = this.#seat;
+    if (seat.spectator && (uplink?.state || uplink?.inputs.length || fragments.length > 0)) {
+      throw new RaskError("BAD_MESSAGE", "A spectator can send nothing.");
+    }
     seat.meter.read(fragments.length + (uplink?.inputs.length ?? 0));
     const events = fragments.length > 0 ? this.#eventsOf(fragments) : undefined;
     if (uplink) {
       for (const input of uplink.inputs) seat.inputs!.add(input);
-      if (uplink.state) seat.own.receiveClaim(uplink.state, uplink.corrections);
+      if (uplink.state) seat.own!.receiveClaim(uplink.state, uplink.corrections);
     }
     if (events?.length) seat.speak(events);
   }
 
   #eventsOf(fragments: readonly Fragment[]): DecodedEvent[] {
-    const { schema } = this.#parts.settings;
+    const { schema } = this.#seat.room.ofKind;
     const { receiver, meter } = this.#seat;
     const events = receiver.accept(fragments);
     try {

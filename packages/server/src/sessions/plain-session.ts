@@ -98,7 +98,7 @@ export class PlainSession implements Session, Reader {
   }
 
   receive(message: Message): void {
-    this.#seat.own.receiveFields(plainStateOf(message));
+    this.#seat.own!.receiveFields(plainStateOf(message));
   }
 
   pong(data: Uint8Array, nowMs: number): void {
@@ -114,8 +114,8 @@ export class PlainSession implements Session, Reader {
 
   #showOther(): void {
     const seat = this.#seat;
-    const [first, second] = seat.room.seats.values();
-    const record = (first === seat ? second : first)?.own.record;
+    const [first, second] = seat.room.players.keys();
+    const record = seat.room.seats.get((first === seat.id ? second : first) ?? 0)?.own?.record;
     if (!record || !seat.view.sees(record)) return;
     if (record === this.#shown && record.lastChangedIn === this.#shownFrame) return;
     this.#shown = record;

@@ -1,24 +1,28 @@
-import type { RoomMetadata } from "@rask/connection";
+import type { RaskError, RoomMetadata } from "@rask/connection";
 import type { RoomRecord } from "../directory/room-directory.ts";
-import type { LiveRoom } from "./live-room.ts";
-import { matches } from "./metadata.ts";
+import type { Kind } from "../kinds.ts";
+import type { LiveRoom } from "../rooms/live-room.ts";
+import { matches } from "../rooms/metadata.ts";
+import { isGeneratedName, UNNAMED } from "../rooms/room-names.ts";
 
 export interface SeatRequest {
   /** Undefined asks for any free seat. */
   readonly name: string | undefined;
+  readonly kind: Kind;
   readonly match: RoomMetadata | undefined;
+  /** Whether a room may be opened for it. */
+  readonly creates: boolean;
   /** Asks the game about a named room that was found for the client. Absent if all may enter. */
   readonly mayEnter: ((room: string) => Promise<boolean>) | undefined;
   /** Called in the same turn in which the room is chosen, so that nobody can get in between. */
-  take(room: LiveRoom): void;
+  enter(room: LiveRoom): Promise<void>;
   isWaiting(): boolean;
 }
 
-export const UNNAMED = "~";
 /** Each question may cost the game a query, so after these only unnamed rooms are tried. */
 const MAX_QUESTIONS = 8;
-
-export const isGeneratedName = (name: string): boolean => /^~[\w-]{12}$/.test(name);
+/** So may each room that turns the client away. After these it gets a new room. */
+const MAX_REFUSALS = 8;
 
 /** One client's search for any free seat, with what the game has said about named rooms. */
 export class SeatSearch {
@@ -26,6 +30,8 @@ export class SeatSearch {
   /** All searches of this server that wait for an answer, and the room that each asked about. */
   readonly #asking: Map<SeatSearch, string>;
   readonly #answers: Map<string, boolean> = new Map();
+  /** The rooms that have turned it away, and why. */
+  readonly refusals: Map<string, RaskError> = new Map();
 
   constructor(request: SeatRequest, asking: Map<SeatSearch, string>) {
     this.request = request;
@@ -55,9 +61,10 @@ export class SeatSearch {
    * spreads out. It is not ruled out, since those others may be refused.
    */
   choose<Room extends RoomRecord>(rooms: Iterable<Room>): Room | undefined {
+    if (this.refusals.size >= MAX_REFUSALS) return undefined;
     const usable: Room[] = [];
     for (const room of rooms) {
-      if (!hasSeat(room, this.request.match)) continue;
+      if (!hasSeat(room, this.request) || this.refusals.has(room.name)) continue;
       if (!this.mustAskAbout(room.name)) {
         if (usable.length === 0 || this.#answers.has(room.name)) return room;
         usable.push(room);
@@ -74,7 +81,8 @@ export class SeatSearch {
 }
 
 /** Without a `match`, or with an empty one, only unnamed rooms are on offer. */
-function hasSeat(room: RoomRecord, match: RoomMetadata | undefined): boolean {
+function hasSeat(room: RoomRecord, { kind, match }: SeatRequest): boolean {
+  if (room.kind !== kind.name) return false;
   if (room.locked || room.hidden || room.players >= room.capacity) return false;
   if (!match || Object.keys(match).length === 0) return room.name.startsWith(UNNAMED);
   return matches(room.metadata, match);

@@ -2,14 +2,15 @@ import { RaskError } from "@rask/connection";
 import { Connection, type ConnectionParts } from "../net/connection.ts";
 import type { Arrival, Socket } from "../net/socket.ts";
 import { shuttingDown } from "../rooms/open-rooms.ts";
-import { Handshake, type HandshakeParts } from "./handshake.ts";
+import { Handshake } from "./handshake.ts";
+import { type HandshakeParts, Visitor } from "./visitor.ts";
 
 /** Decides whether a new socket may even start its handshake. */
 export class Gateway {
   readonly connections: Set<Connection> = new Set();
   readonly #connectionParts: ConnectionParts;
   readonly #parts: HandshakeParts;
-  readonly #unfinished: Set<Handshake> = new Set();
+  readonly #unfinished: Set<Visitor> = new Set();
   #isClosed: boolean = false;
 
   constructor(connectionParts: ConnectionParts, parts: HandshakeParts) {
@@ -31,18 +32,18 @@ export class Gateway {
     } catch (error) {
       return connection.abort(error);
     }
-    const handshake = new Handshake(this.#parts, connection, arrival, () => {
-      this.#unfinished.delete(handshake);
+    const visitor = new Visitor(this.#parts, connection, arrival, () => {
+      this.#unfinished.delete(visitor);
       endCount();
     });
-    this.#unfinished.add(handshake);
-    handshake.start();
+    this.#unfinished.add(visitor);
+    new Handshake(visitor).start();
   }
 
   close(): void {
     this.#isClosed = true;
     for (const connection of this.connections) connection.fail(shuttingDown());
-    for (const handshake of this.#unfinished) handshake.finish();
+    for (const visitor of this.#unfinished) visitor.finish();
   }
 
   #check({ protocol, request }: Arrival): void {

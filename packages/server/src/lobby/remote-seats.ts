@@ -1,6 +1,7 @@
-import type { Clock, RoomMetadata } from "@rask/connection";
+import type { Clock } from "@rask/connection";
 import type { RoomDirectory, RoomPlace, RoomRecord } from "../directory/room-directory.ts";
-import { type SeatSearch, UNNAMED } from "./seat-search.ts";
+import { UNNAMED } from "../rooms/room-names.ts";
+import type { SeatRequest, SeatSearch } from "./seat-search.ts";
 
 export type RemoteRoom = RoomRecord & RoomPlace;
 
@@ -46,7 +47,7 @@ export class RemoteSeats {
     arrival: number,
   ): Promise<{ room: RemoteRoom; isListed: boolean } | undefined> {
     for (let count = FEW; ;) {
-      const offers = this.#offersFor(arrival, search.request.match ?? {}, count);
+      const offers = this.#offersFor(arrival, search.request, count);
       const listed = await offers.rooms;
       const room = search.choose(this.#withPromised(listed).filter(({ url }) => url));
       // Unnamed rooms come first, so only named ones can follow a named one.
@@ -66,16 +67,16 @@ export class RemoteSeats {
   }
 
   /** One answer serves a burst, or each request would wait for those of all before it. */
-  #offersFor(arrival: number, match: RoomMetadata, count: number): Offers {
+  #offersFor(arrival: number, { match = {}, kind }: SeatRequest, count: number): Offers {
     const directory = this.#directory;
     const wanted = directory.offers
-      ? { match: JSON.stringify(match), count }
+      ? { match: JSON.stringify([match, kind.name]), count }
       : { match: "", count: Infinity };
     const last = this.#offers;
     if (last && last.upTo >= arrival && last.match === wanted.match && last.count >= count) {
       return last;
     }
-    const rooms = directory.offers?.(match, count) ?? directory.list();
+    const rooms = directory.offers?.(match, count, kind.name) ?? directory.list();
     return (this.#offers = { ...wanted, upTo: this.#arrivals, rooms });
   }
 

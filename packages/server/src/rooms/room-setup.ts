@@ -1,0 +1,83 @@
+import type { RaskError } from "@rask/connection";
+import { guarded } from "@rask/connection/internal-server";
+import type { Kind } from "../kinds.ts";
+import type { LoadRequest } from "../options.ts";
+import type { Reporter } from "../reporter.ts";
+import { whenDone } from "../when-done.ts";
+import { type HookParts, runHook } from "./awaited-hook.ts";
+import type { Room } from "./room.ts";
+
+interface NewRoom {
+  readonly ofKind: Kind;
+  readonly face: Room;
+  readonly isOpen: boolean;
+  readonly roster: { readonly hasBegun: boolean };
+  readonly door: { open(): void };
+  end(error: RaskError): void;
+}
+
+/** Takes a room through `loadRoom` and `onRoom`, and then opens its door. */
+export class RoomSetup {
+  isDone: boolean = false;
+  readonly #room: NewRoom;
+  readonly #hooks: HookParts;
+  readonly #reporter: Reporter;
+  readonly #listened: Set<string> = new Set();
+  #onRoomRuns: boolean = false;
+  #giveUp: (() => void) | undefined;
+  #waiter: { resolve(): void; reject(error: RaskError): void } | undefined;
+
+  constructor(room: NewRoom, hooks: HookParts, reporter: Reporter) {
+    this.#room = room;
+    this.#hooks = hooks;
+    this.#reporter = reporter;
+  }
+
+  /** For one caller, before `run`. */
+  whenDone(): Promise<void> {
+    return new Promise((resolve, reject) => (this.#waiter = { resolve, reject }));
+  }
+
+  /** `saved`: an earlier room of this name is done saving. `loaded` is called just before `onRoom`. */
+  run(request: LoadRequest, saved: Promise<void> | undefined, loaded: () => void): void {
+    const room = this.#room;
+    const { loadRoom } = room.ofKind;
+    const start = (value: unknown): void => {
+      loaded();
+      this.#start(value);
+    };
+    if (!loadRoom) return start(undefined);
+    const load = async (): Promise<unknown> => {
+      await saved;
+      return room.isOpen && loadRoom(request);
+    };
+    this.#giveUp = runHook(this.#hooks, "loadRoom", load, (outcome) =>
+      "error" in outcome ? room.end(outcome.error) : start(outcome.value),
+    );
+  }
+
+  stop(error: RaskError): void {
+    this.#giveUp?.();
+    this.#waiter?.reject(error);
+  }
+
+  /** Warns of one that `onRoom` adds after an `await` or a timer, which a join has overtaken. */
+  noteListener(what: string): void {
+    const { ofKind, roster } = this.#room;
+    const isLate = roster.hasBegun && (this.#onRoomRuns || !this.#listened.has(what));
+    this.#listened.add(what);
+    if (!isLate || !ofKind.onRoom) return;
+    const advice = "onRoom is not awaited: add it before the first await, or wait in loadRoom.";
+    this.#reporter.warnOnce(`${what} came too late for a room's first player. ${advice}`);
+  }
+
+  #start(loaded: unknown): void {
+    const { ofKind, face, door } = this.#room;
+    const run = (): unknown => ofKind.onRoom?.(face, loaded);
+    this.#onRoomRuns = true;
+    guarded(this.#hooks.report, () => whenDone(run, () => (this.#onRoomRuns = false)));
+    this.isDone = true;
+    door.open();
+    this.#waiter?.resolve();
+  }
+}
