@@ -21,11 +21,15 @@ return failed
 export type FailedCommand = [command: string, error: string];
 
 /** Redis words these differently in a script and outside, and from version to version. */
+const FORBIDDEN_CHANNEL = /^NOPERM.* access .*channel/;
 const FORBIDDEN_KEY = /can't access|permissions to access|non local key|undeclared key/i;
 const FORBIDDEN_COMMAND = /^NOPERM|ACL failure|can't run this command|unknown (redis )?command/i;
 
 /** What the user lacks, in our own words. Undefined if these errors may pass, as `OOM` does. */
 export function missingRights(failed: FailedCommand[]): string | undefined {
+  if (failed.some(([, error]) => FORBIDDEN_CHANNEL.test(error))) {
+    return "does not let this user use the channels that start with keyPrefix";
+  }
   if (failed.some(([, error]) => FORBIDDEN_KEY.test(error))) {
     return "does not let the script use the keys that start with keyPrefix";
   }

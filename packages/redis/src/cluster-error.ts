@@ -5,6 +5,7 @@ export type ClusterErrorCode =
   | "DIRECTORY_RECOVERING"
   | "DIRECTORY_CLOSED"
   | "NO_SERVER"
+  | "NO_ANSWER"
   | "SERVER_REPLACED";
 
 /** Tell errors apart by `code`. None has a `cause`, since a Redis client's can hold the password. */
@@ -16,4 +17,8 @@ export class ClusterError extends Error {
     super(message);
     this.code = code;
   }
+}
+
+export function notOpen(): ClusterError {
+  return new ClusterError("DIRECTORY_CLOSED", "The room directory is not open.");
 }

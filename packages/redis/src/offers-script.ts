@@ -26,14 +26,14 @@ local function offerIndexed(url, terms, offer)
 end
 
 -- Records are read as text, since cjson refuses a lone surrogate.
-local FREE = ',"players":(%d+),"capacity":(%d+),"locked":false,"hidden":false,"metadata":{(.*)}}$'
+local FREE = '^(.-),"players":(%d+),"capacity":(%d+),"locked":false,"hidden":false,"metadata":{(.*)}}$'
 
-local function offerUnindexed(url, unnamed, wanted, offer)
+local function offerUnindexed(url, unnamed, query, offer)
   for _, record in ipairs(call('HVALS', key('rooms', url))) do
-    local players, capacity, metadata = record:match(FREE)
+    local head, players, capacity, metadata = record:match(FREE)
     local fits = players and tonumber(players) < tonumber(capacity)
-      and unnamed == (record:sub(1, 10) == '{"name":"~')
-    for _, pair in ipairs(wanted) do
+      and unnamed == (head:sub(1, 10) == '{"name":"~') and head:match(',"kind":(.*)') == query.kind
+    for _, pair in ipairs(query.pairs) do
       fits = fits and (',' .. metadata .. ','):find(',' .. pair .. ',', 1, true)
     end
     if fits and offer(url, record) then return true end
@@ -53,7 +53,7 @@ local function offers(query, urls)
         for _, terms in ipairs(group) do
           if offerIndexed(url, terms, offer) then return rooms end
         end
-      elseif draining == '0' and offerUnindexed(url, number == 1, query.pairs, offer) then
+      elseif draining == '0' and offerUnindexed(url, number == 1, query, offer) then
         return rooms
       end
     end

@@ -10,12 +10,7 @@ export interface Asked {
 }
 
 export function readPlace(answer: Answer, ownUrl: string): RoomPlace | undefined {
-  if (answer[0] === "recovering") {
-    throw new ClusterError(
-      "DIRECTORY_RECOVERING",
-      "Servers are registering their rooms again after a Redis outage. Try again shortly.",
-    );
-  }
+  if (answer[0] === "recovering") throw recovering();
   if (answer[0] === "no-server") {
     throw new ClusterError("NO_SERVER", "No server takes new rooms: each is draining or silent.");
   }
@@ -26,6 +21,18 @@ export function readRooms(answer: Answer, ownUrl: string): (RoomRecord & RoomPla
   if (answer[0] !== "rooms") return [];
   return answer[1].flatMap(([url, records]) =>
     records.map((record) => ({ ...(JSON.parse(record) as RoomRecord), ...placeOf(url, ownUrl) })),
+  );
+}
+
+export function readInstance(answer: Answer): string | undefined {
+  if (answer[0] === "recovering") throw recovering();
+  return answer[0] === "instance" ? answer[1] : undefined;
+}
+
+function recovering(): ClusterError {
+  return new ClusterError(
+    "DIRECTORY_RECOVERING",
+    "Servers are registering their rooms again after a Redis outage. Try again shortly.",
   );
 }
 

@@ -7,14 +7,15 @@ import type {
   RoomPlace,
   RoomRecord,
 } from "@rask/server";
-import { ClusterError } from "./cluster-error.ts";
+import { ClusterError, notOpen } from "./cluster-error.ts";
 import { readOptions, type RedisClusterOptions, type Settings } from "./options.ts";
-import { type Asked, readPlace, readRooms } from "./questions.ts";
+import { type Asked, readInstance, readPlace, readRooms } from "./questions.ts";
 import { RedisLink } from "./redis-link.ts";
 import { RoomChanges } from "./room-changes.ts";
 import { readName, writeName } from "./room-name.ts";
 import type { Answer, Question, Reply, Report, Standing } from "./script.ts";
 import { seatQuery } from "./seat-index.ts";
+import { ServerCalls } from "./server-calls.ts";
 
 /** How long a change waits for others to share its report. */
 const COALESCE_MS = 10;
@@ -31,6 +32,7 @@ export function redisCluster(options: RedisClusterOptions): RoomDirectory {
 class RedisDirectory implements RoomDirectory {
   readonly #settings: Settings;
   readonly #link: RedisLink;
+  readonly #calls: ServerCalls;
   readonly #instance = randomUUID();
   readonly #changes = new RoomChanges();
   #host: DirectoryHost | undefined;
@@ -50,6 +52,12 @@ class RedisDirectory implements RoomDirectory {
   constructor(settings: Settings) {
     this.#settings = settings;
     this.#link = new RedisLink(settings, () => this.#reportWithin(0));
+    this.#calls = new ServerCalls({
+      settings,
+      instance: this.#instance,
+      instanceAt: async (url) => readInstance(await this.#ask(["instance", url])),
+      publish: (channel, message) => this.#link.publish(channel, message),
+    });
   }
 
   async open(host: DirectoryHost): Promise<void> {
@@ -57,7 +65,8 @@ class RedisDirectory implements RoomDirectory {
       throw new ClusterError("DIRECTORY_CLOSED", "Each server needs a redisCluster() of its own.");
     }
     this.#host = host;
-    await this.#link.connect();
+    // It listens before it registers, so whoever finds this server can ask it.
+    await Promise.all([this.#link.connect(), this.#calls.open(host)]);
     await this.#report();
     // An outage passes, but a wrong password or a missing right does not.
     const outage = this.#outage;
@@ -85,9 +94,18 @@ class RedisDirectory implements RoomDirectory {
     return readRooms(await this.#listing!, this.#settings.publicUrl);
   }
 
-  async offers(match: RoomMetadata, count: number): Promise<(RoomRecord & RoomPlace)[]> {
-    const answer = await this.#ask(["offers", seatQuery(match, count)]);
+  async offers(
+    match: RoomMetadata,
+    count: number,
+    kind?: string,
+  ): Promise<(RoomRecord & RoomPlace)[]> {
+    const answer = await this.#ask(["offers", seatQuery(match, count, kind)]);
     return readRooms(answer, this.#settings.publicUrl);
+  }
+
+  async ask(url: string, question: Uint8Array, timeoutMs: number): Promise<Uint8Array> {
+    if (!this.#host || this.#closing) throw notOpen();
+    return this.#calls.call(url, question, timeoutMs);
   }
 
   publish(room: RoomRecord): void {
@@ -111,6 +129,7 @@ class RedisDirectory implements RoomDirectory {
 
   async #leave(): Promise<void> {
     clearTimeout(this.#timer);
+    this.#calls.close();
     await this.#underWay;
     for (const asked of this.#asked.splice(0)) asked.reject(notOpen());
     this.#kind = "leave";
@@ -218,6 +237,7 @@ class RedisDirectory implements RoomDirectory {
       for (const each of asked) each.reject(error);
       const first = this.#kind !== "replaced";
       this.#kind = "replaced";
+      this.#calls.stopAnswering();
       if (first) this.#host!.error(error);
     } else {
       throw new ClusterError("REDIS_UNAVAILABLE", "Redis did not take this server's registration.");
@@ -227,8 +247,4 @@ class RedisDirectory implements RoomDirectory {
       if (this.#changes.displace(name)) this.#host!.displaced(name);
     }
   }
-}
-
-function notOpen(): ClusterError {
-  return new ClusterError("DIRECTORY_CLOSED", "The room directory is not open.");
 }

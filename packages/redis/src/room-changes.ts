@@ -51,8 +51,9 @@ export class RoomChanges {
     this.#unsent.clear();
     return changes.map(([name, room]) => {
       if (!room) return [writeName(name)];
-      const { players, capacity, locked, hidden, metadata } = room;
-      const record: RoomRecord = { name, players, capacity, locked, hidden, metadata };
+      const { kind, players, capacity, locked, hidden, metadata } = room;
+      // The script reads records as text, in this order.
+      const record: RoomRecord = { name, kind, players, capacity, locked, hidden, metadata };
       return [writeName(name), JSON.stringify(record)];
     });
   }

@@ -15,7 +15,8 @@ export interface Standing {
   peersHash: string;
 }
 
-export type Question = ["claim" | "find", name: string] | ["list"] | ["offers", SeatQuery];
+export type Question =
+  ["claim" | "find", name: string] | ["list"] | ["offers", SeatQuery] | ["instance", url: string];
 
 /** Names and records are JSON texts that the script only stores and compares. */
 export interface Report extends Standing {
@@ -39,6 +40,7 @@ export interface Report extends Standing {
 
 export type Answer =
   | ["place", url: string]
+  | ["instance", instance: string]
   | ["rooms", [url: string, records: string[]][]]
   | ["none" | "recovering" | "no-server"];
 
@@ -231,11 +233,17 @@ local function place(question, name)
   return {'place', owner}
 end
 
+local function instanceAt(url)
+  local holder = call('HGET', key('server', url), 'instance')
+  return holder and {'instance', holder} or {recovering and 'recovering' or 'none'}
+end
+
 local answers = {}
 for index, asked in ipairs(report.questions) do
   local question, subject = unpack(asked)
   answers[index] = question == 'list' and {'rooms', list()}
     or question == 'offers' and {'rooms', offers(subject, alertOthers())}
+    or question == 'instance' and instanceAt(subject)
     or place(question, subject)
 end
 local newPeers = peersHash ~= report.peersHash and peers

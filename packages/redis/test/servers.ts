@@ -11,7 +11,7 @@ export function record(name, more = {}) {
 }
 
 /** Opens a directory with a stand-in for its server. */
-export async function serve(directory) {
+export async function serve(directory, answer) {
   const rooms = new Map();
   const server = {
     directory,
@@ -37,12 +37,13 @@ export async function serve(directory) {
     rooms: () => [...rooms.values()],
     displaced: (name) => (server.displaced.push(name), server.release(name)),
     error: (error) => server.errors.push(error),
+    ...(answer && { answer }),
   });
   return server;
 }
 
-export function serveOn({ url }, name, options = {}) {
-  return serve(redisCluster({ url, publicUrl: urlOf(name), leaseMs: 2000, ...options }));
+export function serveOn({ url }, name, { answer, ...options } = {}) {
+  return serve(redisCluster({ url, publicUrl: urlOf(name), leaseMs: 2000, ...options }), answer);
 }
 
 /** A claim's place, or its error's code. */
@@ -85,5 +86,7 @@ export async function route(redis) {
     traffic,
     cut,
     mend: () => (open = true),
+    /** The connections so far stay open and carry nothing more. */
+    silence: () => sockets.forEach((socket) => socket.unpipe()),
   };
 }
