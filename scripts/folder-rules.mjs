@@ -31,7 +31,7 @@ const ALLOWED = {
     lobby: ["directory", "rooms"],
     sessions: ["net", "meter", "rooms", "lobby", "resources"],
     handshake: ["net", "directory", "rooms", "lobby", "sessions"],
-    matchmaker: ["rooms/room.ts", "rooms/refusal.ts"],
+    matchmaker: ["rooms/room.ts", "rooms/room-handle.ts", "rooms/refusal.ts"],
   },
 };
 const PORTABLE =

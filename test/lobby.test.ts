@@ -170,7 +170,7 @@ describe("a burst of requests for any seat", () => {
     const { url } = await serve(context, { cluster: { ...memoryDirectory(), offers }, clock });
     const closes = await times(20, async () => (await plainClient(context, url)).closed);
     expect(closes.map(({ reason }) => reason).sort()).toEqual(rooms.map((r) => `${r.url}/`).sort());
-    expect(offers.mock.calls[0]).toEqual([{}, 4]);
+    expect(offers.mock.calls[0]).toEqual([{}, 4, undefined]);
   });
 
   test("is refused together if the directory fails, and later ones ask anew", async (context) => {

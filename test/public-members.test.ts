@@ -51,14 +51,17 @@ test("game code is handed objects with only their public members, the same ones 
   expect(Object.fromEntries(members)).toEqual({
     room: words(
       "onRequest setGroup name tick players state entities metadata capacity locked hidden on onEvent after every " +
-        "spawn despawn teleport setPriority setInterest broadcast checkState rewind close",
+        "spawn despawn teleport setPriority setInterest broadcast checkState rewind close " +
+        "kind server spectators spectatorCapacity keepAliveMs reserve checkJoin",
     ),
-    player: words("groups id user params state plain away lane stats send setState nextInput kick"),
+    player: words(
+      "groups id user params state plain spectator away lane stats send setState nextInput kick",
+    ),
     resources: words("size get set delete Symbol(Symbol.iterator)"),
     client: words(
       "outdated request id room status lane stats resumeToken players seats state entities tickRate tick " +
         "serverTimeMs interpolationDelayMs manifest resources resource resourceUrl resourceText " +
-        "resourceJson loaded load on onEvent setState send sendInput interpolated predict close",
+        "resourceJson loaded load on onEvent setState send sendInput interpolated predict close spectator ready each",
     ),
     seat: ["away"],
     state: words("id owner x Symbol(nodejs.util.inspect.custom)"),
@@ -106,7 +109,7 @@ test("the server and all that it hands out work behind a deep proxy", async () =
   const handed = { server: test.server, resource: server.resources.get("a.txt") };
   const members = Object.entries(handed).map(([name, object]) => [name, membersOf(object).sort()]);
   expect(Object.fromEntries(members)).toEqual({
-    server: words("rooms resources listen attach start accept stats close"),
+    server: words("rooms resources listen attach start accept createRoom findRoom stats close"),
     resource: words("id type name data hash pages"),
   });
   room.despawn(hero);

@@ -135,7 +135,7 @@ test("joining and leaving in a loop is slowed, the more the larger the room is",
 
 test("listings in a loop are slowed, and do not delay their address's joins", async () => {
   const { visit, timesIn, clock } = await served({ limits: { handshakesPerSecond: 5 } });
-  const list = async () => expect((await visit({ purpose: TO_LIST })).got(ROOMS)).toEqual([]);
+  const list = async () => expect((await visit({ purpose: TO_LIST })).got(ROOMS).rooms).toEqual([]);
   expect(await timesIn(2000, list)).toBeLessThan(65);
   const startMs = clock.now();
   await visit();

@@ -36,7 +36,7 @@ export function mutator(random, share) {
     if (value instanceof Map) return new Map([[pick(["catalog", "formats"]), noise(below(8))]]);
     if (!Array.isArray(value)) {
       const key = pick(Object.keys(value));
-      return { ...value, [key]: mutateValue(value[key]) };
+      return key === undefined ? value : { ...value, [key]: mutateValue(value[key]) };
     }
     if (value.length === 0 || random() < 0.3) return pick([[], [...value, ...value]]);
     const at = below(value.length);

@@ -30,7 +30,6 @@ export type {
   RoomRecord,
 } from "./directory/room-directory.ts";
 export type { Limits } from "./limits.ts";
-export type { CreateRoomOptions } from "./lobby/room-desk.ts";
 export type { Logger } from "./logger.ts";
 export { createMatchmaker, type Matchmaker } from "./matchmaker/matchmaker.ts";
 export type { MatchmakerOptions, WaitOptions } from "./matchmaker/options.ts";
@@ -44,6 +43,7 @@ export {
 } from "./options.ts";
 export * from "./resources/index.ts";
 export { Refusal } from "./rooms/refusal.ts";
-export type { JoinRequest, Player, Room, RoomHandle } from "./rooms/room.ts";
+export type { CreateRoomOptions, RoomHandle, RoomService } from "./rooms/room-handle.ts";
+export type { JoinRequest, Player, Room } from "./rooms/room.ts";
 export { createServer, type ListenOptions, type Server } from "./server.ts";
 export type { ServerStats } from "./stats.ts";

@@ -20,8 +20,10 @@ import { FrameWriter } from "./net/frame-writer.ts";
 import type { ServerOptions } from "./options.ts";
 import { Reporter } from "./reporter.ts";
 import { ResourceShelf } from "./resources/resource-store.ts";
+import { AwaitedHooks } from "./rooms/awaited-hooks.ts";
 import { LastListeners } from "./rooms/last-listeners.ts";
 import { OpenRooms } from "./rooms/open-rooms.ts";
+import type { RoomService } from "./rooms/room-handle.ts";
 import { NativeSession } from "./sessions/native-session.ts";
 import { PlainMessages } from "./sessions/plain-messages.ts";
 import { PlainSession } from "./sessions/plain-session.ts";
@@ -39,6 +41,7 @@ export class ServerCore {
   readonly frames: FrameWriter;
   readonly directory: RoomDirectory;
   readonly resources: ResourceShelf;
+  readonly hooks: AwaitedHooks;
   readonly lastListeners: LastListeners;
   readonly rooms: OpenRooms;
   readonly desk: RoomDesk;
@@ -58,9 +61,14 @@ export class ServerCore {
 
     const { limits } = settings;
     const { shutdownMs, silenceMs } = limits;
+    const hooks = (this.hooks = new AwaitedHooks(clock, limits.handshakeMs));
     const lastListeners = (this.lastListeners = new LastListeners(clock, reporter, shutdownMs));
+    const service: RoomService = {
+      createRoom: (given) => this.desk.create(given),
+      findRoom: (name) => this.desk.find(name),
+    };
     const rooms = (this.rooms = new OpenRooms({
-      room: { clock, reporter, counters, lastListeners },
+      room: { clock, reporter, counters, hooks, lastListeners, service },
       limits,
       directory,
       afterTick: this.frames.flush,

@@ -4,7 +4,6 @@ import { RaskError } from "@rask/connection";
 import { publicFace } from "@rask/connection/internal-server";
 import type { Game } from "@rask/replication";
 import { checkInteger } from "./limits.ts";
-import type { CreateRoomOptions } from "./lobby/room-desk.ts";
 import { type AcceptOptions, arrivalOf, GivenSocket, type SocketLike } from "./net/given-socket.ts";
 import { type Listener, startListener } from "./net/listener.ts";
 import { routeUpgrades } from "./net/upgrade-route.ts";
@@ -13,7 +12,8 @@ import type { ServerOptions } from "./options.ts";
 import { type ResourceFolder, sourceOf } from "./resources/folder/option.ts";
 import type { ResourceStore } from "./resources/resource-store.ts";
 import { ServedFolder } from "./resources/served-folder.ts";
-import type { Room, RoomHandle } from "./rooms/room.ts";
+import type { RoomService } from "./rooms/room-handle.ts";
+import type { Room } from "./rooms/room.ts";
 import { ServerCore } from "./server-core.ts";
 import type { ServerStats } from "./stats.ts";
 
@@ -26,7 +26,11 @@ export interface ListenOptions {
   tls?: TlsOptions;
 }
 
-export interface Server<G extends Game = Game, User = unknown, Kind extends string = string> {
+export interface Server<
+  G extends Game = Game,
+  User = unknown,
+  Kind extends string = string,
+> extends RoomService<User, Kind> {
   /** The rooms that run on this server, by name. */
   readonly rooms: ReadonlyMap<string, Room<G, User>>;
   readonly resources: ResourceStore;
@@ -38,13 +42,6 @@ export interface Server<G extends Game = Game, User = unknown, Kind extends stri
   start(): Promise<void>;
   /** Takes an open socket of a native client, from any transport, before its first message. */
   accept(socket: SocketLike, options?: AcceptOptions): void;
-  /**
-   * Opens a room on any server of the cluster, and resolves when it has loaded. It waits for its first
-   * player for `limits.ticketMs`, or its `keepAliveMs` if that is longer.
-   */
-  createRoom(options?: CreateRoomOptions<Kind>): Promise<RoomHandle<User>>;
-  /** The room of this name, on any server of the cluster. */
-  findRoom(name: string): Promise<RoomHandle<User> | undefined>;
   stats(): ServerStats;
   /**
    * Takes no new rooms, gives the running ones up to `graceMs` (default 0), then closes all. It waits
@@ -107,6 +104,7 @@ export function createServer<
     await started?.catch(() => {});
     for (const cleanUp of cleanUps) cleanUp();
     gateway.close();
+    core.hooks.close();
     await acceptor.closed();
     const leaveCluster = core.rooms.saved().then(() => core.directory.close());
     await Promise.all([...listeners.map((each) => each.close()), leaveCluster]);
@@ -130,7 +128,7 @@ export function createServer<
     start,
     stats: () => core.stats(),
 
-    async createRoom(given = {}) {
+    async createRoom(given) {
       if (!isStarted) await start();
       return core.desk.create(given);
     },

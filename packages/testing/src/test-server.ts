@@ -5,12 +5,20 @@ import {
   listRooms,
   type ListRoomsOptions,
   type RoomListing,
+  watchRooms,
+  type WatchRoomsOptions,
 } from "@rask/client";
 import { createRandom, VirtualClock } from "@rask/netsim";
-import { createServer, type Game, type Room, type Server, type ServerOptions } from "@rask/server";
+import {
+  createServer,
+  type Game,
+  type RoomHandle,
+  type Server,
+  type ServerOptions,
+} from "@rask/server";
 import { ClockDriver } from "./clock-driver.ts";
 import { MemoryLanes } from "./memory-lanes.ts";
-import { inRealTime, waitForLastListeners } from "./real-time.ts";
+import { withRealTimeHooks } from "./real-time.ts";
 import { TestError } from "./test-error.ts";
 import { conditionsOf, createNetwork, type Network, type TestNetwork } from "./test-network.ts";
 
@@ -30,12 +38,21 @@ export interface TestOptions extends NetworkOptions {
   onError?(error: unknown): void;
 }
 
-export interface TestServer<G extends Game = Game, User = unknown> {
-  readonly server: Server<G, User>;
+export interface TestServer<
+  G extends Game = Game,
+  User = unknown,
+  Games extends Record<string, Game> = Record<string, Game>,
+> {
+  readonly server: Server<G, User, keyof Games & string>;
   readonly clock: VirtualClock;
-  /** A real client. Its game, codec and detector are the server's, unless it is given others. */
+  /** A real client. Its game, codec and detector are the server's or its kind's, unless it is given others. */
+  connect<Name extends keyof Games & string>(
+    options: ConnectOptions<Games[Name]> & NetworkOptions & { kind: Name },
+  ): Promise<Client<Games[Name]>>;
   connect(options?: ConnectOptions<G> & NetworkOptions): Promise<Client<G>>;
   listRooms(options?: ListRoomsOptions): Promise<RoomListing[]>;
+  /** Until the returned function is called, or `close`. */
+  watchRooms(options: WatchRoomsOptions, listener: (rooms: RoomListing[]) => unknown): () => void;
   advance(durationMs: number): Promise<void>;
   /** Runs the clock until the function returns something true, or the promise settles. Default 60 s. */
   until<Result>(
@@ -43,8 +60,8 @@ export interface TestServer<G extends Game = Game, User = unknown> {
     options?: { timeoutMs?: number },
   ): Promise<NonNullable<Result>>;
   /** Breaks a client's connection once. It then resumes. */
-  cut(client: Client<G>): void;
-  networkOf(client: Client<G>): TestNetwork;
+  cut<Of extends Game = G>(client: Client<Of>): void;
+  networkOf<Of extends Game = G>(client: Client<Of>): TestNetwork;
   close(): Promise<void>;
 }
 
@@ -55,36 +72,50 @@ const SERVER_URL = "ws://test.invalid";
 export async function createTestServer<
   const G extends Game = Record<never, never>,
   User = undefined,
+  Loaded = undefined,
+  const Games extends Record<string, Game> = Record<string, Game>,
 >(
-  serverOptions: ServerOptions<G, User> = {},
+  serverOptions: ServerOptions<G, User, Loaded, Games> = {},
   options: TestOptions = {},
-): Promise<TestServer<G, User>> {
+): Promise<TestServer<G, User, Games>> {
+  return (await testServerOf(serverOptions as ServerOptions, options)) as unknown as TestServer<
+    G,
+    User,
+    Games
+  >;
+}
+
+async function testServerOf(
+  serverOptions: ServerOptions,
+  options: TestOptions,
+): Promise<TestServer> {
   checkOptions(options);
   const random = createRandom(options.seed ?? 1);
   const clock = Object.assign(new VirtualClock(), { random });
   const driver = new ClockDriver(clock);
   const lanes = new MemoryLanes();
-  const networks = new Map<Client<G>, TestNetwork>();
+  const networks = new Map<Client, TestNetwork>();
   const onError = options.onError ?? ((error: unknown) => driver.fail(error));
-  const { game, codec, createLossDetector, authenticate, onRoom } = serverOptions;
+  const { codec, createLossDetector } = serverOptions;
+  const watches = new Set<() => void>();
 
-  const server = createServer<G, User>({
-    ...serverOptions,
+  const server = createServer<Game, unknown, unknown>({
+    ...withRealTimeHooks(clock, serverOptions),
     clock,
     datagrams: lanes.server,
-    authenticate:
-      authenticate && ((request) => inRealTime(clock, authenticate.call(serverOptions, request))),
-    onRoom(room) {
-      waitForLastListeners(clock, room as Room);
-      return onRoom?.call(serverOptions, room);
-    },
     onError(error, room) {
       onError(error);
       return serverOptions.onError?.(error, room);
     },
   });
   await server.start();
-  const closeServer = server.close;
+  const { close: closeServer, createRoom, findRoom } = server;
+  const driven = (room: RoomHandle): RoomHandle => ({
+    ...room,
+    reserve: (given) => driver.driving(room.reserve(given)),
+  });
+  server.createRoom = (given) => driver.driving(createRoom(given).then(driven));
+  server.findRoom = (name) => findRoom(name).then((room) => room && driven(room));
   server.close = (how) => driver.driving(closeServer(how));
 
   let addresses = 0;
@@ -103,18 +134,19 @@ export async function createTestServer<
     );
   }
 
-  function adopt(client: Client<G>, network: TestNetwork): Client<G> {
-    const { load, loaded, request, close } = client;
+  function adopt(client: Client, network: TestNetwork): Client {
+    const { load, loaded, request, ready, close } = client;
     networks.set(client, network);
     client.on("error", ({ code, cause }) => code === "LISTENER_FAILED" && onError(cause));
     client.load = (name) => driver.driving(load(name));
     client.loaded = () => driver.driving(loaded());
     client.request = (...args) => driver.driving(request(...args));
+    client.ready = () => driver.driving(ready());
     client.close = () => driver.driving(close());
     return client;
   }
 
-  function networkOf(client: Client<G>): TestNetwork {
+  function networkOf(client: { readonly on: unknown }): TestNetwork {
     // A proxy of a client, as a UI's store gives it, is another object with the same members.
     for (const [{ on }, network] of networks) if (on === client?.on) return network;
     throw new TestError("INVALID_ARGUMENT", "That is no client of this test. Await its connect.");
@@ -127,7 +159,7 @@ export async function createTestServer<
     cut: (client) => networkOf(client).websocket.cut(),
     advance: async (durationMs) => void (await driver.run(durationMs, () => false)),
 
-    async connect(given = {}) {
+    async connect(given: ConnectOptions & NetworkOptions = {}) {
       const { network, datagramNetwork, lane, ...own } = given;
       const chosen = {
         network: network ?? options.network,
@@ -137,6 +169,7 @@ export async function createTestServer<
       checkOptions(chosen);
       const way = newNetwork(chosen);
       const datagrams = chosen.lane === "datagram" ? way.datagrams : undefined;
+      const { game } = own.kind ? (serverOptions.kinds?.[own.kind] ?? {}) : serverOptions;
       const parts = { game, codec, createLossDetector, clock, ...own };
       const connecting = connect(SERVER_URL, { ...parts, WebSocket: way.websocket, datagrams });
       return driver.settle(connecting.then((client) => adopt(client, way)));
@@ -147,12 +180,30 @@ export async function createTestServer<
       return driver.settle(listRooms(SERVER_URL, { codec, clock, ...given, WebSocket }));
     },
 
+    watchRooms(given, listener) {
+      const WebSocket = newNetwork(options).websocket;
+      const stop = watchRooms(
+        SERVER_URL,
+        { codec, clock, onError, ...given, WebSocket },
+        (rooms) => {
+          try {
+            listener(rooms);
+          } catch (error) {
+            onError(error);
+          }
+        },
+      );
+      watches.add(stop);
+      return stop;
+    },
+
     until: (condition, { timeoutMs = 60_000 } = {}) =>
       (typeof condition === "function"
         ? untilTrue(driver, condition, timeoutMs)
         : driver.settle(condition, timeoutMs)) as never,
 
     async close() {
+      for (const stop of watches) stop();
       const closing = [closeServer(), ...Array.from(networks.keys(), (client) => client.close())];
       await driver.settle(Promise.all(closing));
     },

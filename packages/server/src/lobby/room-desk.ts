@@ -9,20 +9,9 @@ import { checkMetadata } from "../rooms/metadata.ts";
 import type { OpenRooms } from "../rooms/open-rooms.ts";
 import { Refusal } from "../rooms/refusal.ts";
 import { checkName, generateName } from "../rooms/room-names.ts";
-import type { RoomHandle } from "../rooms/room.ts";
+import type { CreateRoomOptions, RoomHandle } from "../rooms/room-handle.ts";
 import type { Settings } from "../settings.ts";
 import { roomNotFound } from "./room-finder.ts";
-
-export interface CreateRoomOptions<Kind extends string = string> {
-  /** Default: a new one that starts with `~`. */
-  name?: string;
-  kind?: Kind;
-  metadata?: RoomMetadata;
-  /** What `loadRoom` gets, as a copy. No client sees it. */
-  options?: unknown;
-  /** Sets `room.hidden` from the start, so that no search for a free seat finds it. Default false. */
-  hidden?: boolean;
-}
 
 export interface RoomDeskParts {
   readonly settings: Settings;
@@ -58,7 +47,7 @@ export class RoomDesk {
     this.#parts = parts;
   }
 
-  async create(given: CreateRoomOptions): Promise<RoomHandle> {
+  async create(given: CreateRoomOptions = {}): Promise<RoomHandle> {
     const { settings, clock, rooms } = this.#parts;
     checkKeys("createRoom", given, ["name", "kind", "metadata", "options", "hidden"]);
     const { kind, options, hidden = false } = given;

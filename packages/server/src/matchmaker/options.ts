@@ -1,12 +1,13 @@
 import { RaskError } from "@rask/connection";
 import type { Game } from "@rask/replication";
 import { checkInteger, checkKeys } from "../limits.ts";
-import type { Player, RoomHandle } from "../rooms/room.ts";
+import type { RoomHandle } from "../rooms/room-handle.ts";
+import type { Player } from "../rooms/room.ts";
 
 export interface MatchmakerOptions<G extends Game = Game, User = unknown> {
   /** Players in a match. */
   size: number;
-  /** Makes the room for a match, as with `server.createRoom`. A lone player is a party of one. */
+  /** Makes the room for a match, as with `room.server.createRoom`. A lone player is a party of one. */
   createRoom(parties: Player<G, User>[][]): RoomHandle<User> | PromiseLike<RoomHandle<User>>;
   /** How far apart the ratings in a match may be at first. Default 100. */
   range?: number;

@@ -93,7 +93,9 @@ export class Door {
 
   close(error: RaskError): void {
     this.#ending = error;
-    for (const entry of this.#entries.keys()) this.#refuse(entry, error);
+    for (const [entry, stopChecks] of this.#entries) {
+      if (!stopChecks || !entry.signal?.aborted) this.#refuse(entry, error);
+    }
   }
 
   /** Lets in, or turns away, all who need not wait any longer. */

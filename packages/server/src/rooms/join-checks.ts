@@ -1,5 +1,5 @@
 import { RaskError } from "@rask/connection";
-import { type HookParts, runHook } from "./awaited-hook.ts";
+import type { AwaitedHooks } from "./awaited-hooks.ts";
 import { isRefusal, Refusal } from "./refusal.ts";
 import type { JoinRequest } from "./room.ts";
 
@@ -7,11 +7,13 @@ type Check = (request: JoinRequest) => unknown;
 
 /** A room's `checkJoin` hooks. They run one after another, and the first to refuse decides. */
 export class JoinChecks {
-  readonly #parts: HookParts;
+  readonly #hooks: AwaitedHooks;
+  readonly #report: (error: unknown) => void;
   readonly #checks: Set<{ readonly check: Check }> = new Set();
 
-  constructor(parts: HookParts) {
-    this.#parts = parts;
+  constructor(hooks: AwaitedHooks, report: (error: unknown) => void) {
+    this.#hooks = hooks;
+    this.#report = report;
   }
 
   get isEmpty(): boolean {
@@ -27,15 +29,13 @@ export class JoinChecks {
 
   /** Returns a function that gives up. */
   run(request: JoinRequest, done: (refusal: RaskError | undefined) => void): () => void {
-    const runAll = async (): Promise<void> => {
+    const hook = async (): Promise<void> => {
       for (const { check } of [...this.#checks]) {
         const verdict = await check(request);
         if (isRefusal(verdict)) throw verdict;
         if (verdict === false) throw new Refusal("REFUSED", "The room did not admit this client.");
       }
     };
-    return runHook(this.#parts, "checkJoin", runAll, (outcome) =>
-      done("error" in outcome ? outcome.error : undefined),
-    );
+    return this.#hooks.run({ name: "checkJoin", hook, report: this.#report, done });
   }
 }

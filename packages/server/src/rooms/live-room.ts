@@ -9,6 +9,7 @@ import { FrameSender } from "./frame-sender.ts";
 import { JoinChecks } from "./join-checks.ts";
 import { ROOM_MEMBERS, type Setting, SETTING_MEMBERS } from "./public-members.ts";
 import { RoomEvents } from "./room-events.ts";
+import type { RoomService } from "./room-handle.ts";
 import { interestOf } from "./room-interest.ts";
 import { RoomListeners } from "./room-listeners.ts";
 import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
@@ -44,6 +45,7 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
   readonly name: string;
   readonly kind: string | undefined;
   readonly ofKind: Kind;
+  readonly server: RoomService;
   readonly settings: RoomSettings;
   readonly roster: Roster;
   readonly seats: ReadonlyMap<number, Seat>;
@@ -76,11 +78,11 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
   constructor(parts: RoomParts, plan: RoomPlan, changed: (room: LiveRoom) => void) {
     const { name, kind, metadata, hidden = false, created } = plan;
     const { schema, limits, tickRate } = kind;
-    const { clock, reporter } = parts;
-    const hooks = { clock, handshakeMs: limits.handshakeMs, report: this.report };
+    const { clock, reporter, hooks } = parts;
     this.name = name;
     this.kind = kind.name;
     this.ofKind = kind;
+    this.server = parts.service;
     this.#parts = parts;
     this.#changed = changed;
     this.settings = new RoomSettings(kind, { metadata, hidden }, () => this.#settingChanged());
@@ -97,7 +99,7 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
     this.seats = this.roster.seats;
     this.players = this.roster.players;
     this.spectators = this.roster.spectators;
-    this.checks = new JoinChecks(hooks);
+    this.checks = new JoinChecks(hooks, this.report);
     this.tickets = new Tickets(name, clock, limits.ticketMs, () => this.door.advance());
     this.door = new Door(this);
     this.vacancy = new Vacancy(this, clock, created ? limits.ticketMs : 0);

@@ -15,6 +15,7 @@ export type Setting = keyof typeof SETTING_MEMBERS;
 export const ROOM_MEMBERS: Record<Exclude<keyof Room, Setting>, true> = {
   name: true,
   kind: true,
+  server: true,
   tick: true,
   players: true,
   spectators: true,

@@ -4,9 +4,11 @@ import type { Kind } from "../kinds.ts";
 import type { SeatMeter } from "../meter/seat-meter.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Counters } from "../stats.ts";
+import type { AwaitedHooks } from "./awaited-hooks.ts";
 import type { LastListeners } from "./last-listeners.ts";
 import type { StateRoom } from "./own-state.ts";
 import type { RoomEvents } from "./room-events.ts";
+import type { RoomService } from "./room-handle.ts";
 import type { RoomRequests } from "./room-requests.ts";
 import type { Room } from "./room.ts";
 
@@ -15,7 +17,9 @@ export interface RoomParts {
   readonly clock: Clock;
   readonly reporter: Reporter;
   readonly counters: Counters;
+  readonly hooks: AwaitedHooks;
   readonly lastListeners: LastListeners;
+  readonly service: RoomService;
 }
 
 /** What a seat and its session may use of their room. */

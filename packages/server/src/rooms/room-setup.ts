@@ -4,30 +4,35 @@ import type { Kind } from "../kinds.ts";
 import type { LoadRequest } from "../options.ts";
 import type { Reporter } from "../reporter.ts";
 import { whenDone } from "../when-done.ts";
-import { type HookParts, runHook } from "./awaited-hook.ts";
+import type { AwaitedHooks } from "./awaited-hooks.ts";
 import type { Room } from "./room.ts";
 
 interface NewRoom {
   readonly ofKind: Kind;
   readonly face: Room;
+  readonly tick: number;
   readonly isOpen: boolean;
+  readonly report: (error: unknown) => void;
   readonly roster: { readonly hasBegun: boolean };
   readonly door: { open(): void };
   end(error: RaskError): void;
 }
 
+/** A first listener that comes later is taken for a move of the game, such as setting a password. */
+const SETUP_SECONDS = 2;
+
 /** Takes a room through `loadRoom` and `onRoom`, and then opens its door. */
 export class RoomSetup {
   isDone: boolean = false;
   readonly #room: NewRoom;
-  readonly #hooks: HookParts;
+  readonly #hooks: AwaitedHooks;
   readonly #reporter: Reporter;
   readonly #listened: Set<string> = new Set();
   #onRoomRuns: boolean = false;
   #giveUp: (() => void) | undefined;
   #waiter: { resolve(): void; reject(error: RaskError): void } | undefined;
 
-  constructor(room: NewRoom, hooks: HookParts, reporter: Reporter) {
+  constructor(room: NewRoom, hooks: AwaitedHooks, reporter: Reporter) {
     this.#room = room;
     this.#hooks = hooks;
     this.#reporter = reporter;
@@ -47,13 +52,16 @@ export class RoomSetup {
       this.#start(value);
     };
     if (!loadRoom) return start(undefined);
-    const load = async (): Promise<unknown> => {
+    const hook = async (): Promise<unknown> => {
       await saved;
       return room.isOpen && loadRoom(request);
     };
-    this.#giveUp = runHook(this.#hooks, "loadRoom", load, (outcome) =>
-      "error" in outcome ? room.end(outcome.error) : start(outcome.value),
-    );
+    this.#giveUp = this.#hooks.run({
+      name: "loadRoom",
+      hook,
+      report: room.report,
+      done: (error, value) => (error ? room.end(error) : start(value)),
+    });
   }
 
   stop(error: RaskError): void {
@@ -63,8 +71,9 @@ export class RoomSetup {
 
   /** Warns of one that `onRoom` adds after an `await` or a timer, which a join has overtaken. */
   noteListener(what: string): void {
-    const { ofKind, roster } = this.#room;
-    const isLate = roster.hasBegun && (this.#onRoomRuns || !this.#listened.has(what));
+    const { ofKind, roster, tick } = this.#room;
+    const isFirst = !this.#listened.has(what) && tick < SETUP_SECONDS * ofKind.tickRate;
+    const isLate = roster.hasBegun && (this.#onRoomRuns || isFirst);
     this.#listened.add(what);
     if (!isLate || !ofKind.onRoom) return;
     const advice = "onRoom is not awaited: add it before the first await, or wait in loadRoom.";
@@ -72,10 +81,10 @@ export class RoomSetup {
   }
 
   #start(loaded: unknown): void {
-    const { ofKind, face, door } = this.#room;
+    const { ofKind, face, door, report } = this.#room;
     const run = (): unknown => ofKind.onRoom?.(face, loaded);
     this.#onRoomRuns = true;
-    guarded(this.#hooks.report, () => whenDone(run, () => (this.#onRoomRuns = false)));
+    guarded(report, () => whenDone(run, () => (this.#onRoomRuns = false)));
     this.isDone = true;
     door.open();
     this.#waiter?.resolve();

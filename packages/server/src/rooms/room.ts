@@ -15,6 +15,7 @@ import type {
   StateOf,
 } from "@rask/replication";
 import type { Narrowing } from "@rask/replication/internal-server";
+import type { RoomHandle, RoomService } from "./room-handle.ts";
 
 export interface SendOptions {
   /** The event arrives after the state of this tick. Later events wait behind it. */
@@ -84,20 +85,6 @@ export interface JoinRequest<G extends Game = Game, User = unknown> {
   readonly reserved: boolean;
 }
 
-/** A room on any server of the cluster. */
-export interface RoomHandle<User = unknown> {
-  readonly name: string;
-  /** One of the server's `kinds`, or undefined. */
-  readonly kind: string | undefined;
-  /**
-   * Holds a player's seat for `limits.ticketMs`, and gives the ticket with which one client takes it.
-   * `user` becomes `player.user`, as a copy, and `authenticate` is not asked.
-   */
-  reserve(
-    ...options: undefined extends User ? [{ user?: User }?] : [{ user: User }]
-  ): Promise<string>;
-}
-
 export type AnyEntity<G> = { [Name in EntityName<G>]: Entity<G, Name> }[EntityName<G>];
 
 /** An entity with its type's name. A player's own `x`, `y` and `status` are of type `$player`. */
@@ -140,6 +127,8 @@ export type StateCheck<G extends Game = Game, User = unknown> = (
 export interface Room<G extends Game = Game, User = unknown> extends RoomHandle<User> {
   /** The server gives an unnamed room a name that starts with `~`. */
   readonly name: string;
+  /** The server's `createRoom` and `findRoom`, for game code that does not hold the server. */
+  readonly server: RoomService<User>;
   /** The number of the step that is running or ran last. */
   readonly tick: number;
   /** In order of joining, with those who are away. */
