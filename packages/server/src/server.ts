@@ -53,7 +53,7 @@ export interface Server<
 export function createServer<
   const G extends Game = Record<never, never>,
   User = undefined,
-  Loaded = undefined,
+  Loaded = unknown,
   const Games extends Record<string, Game> = Record<string, Game>,
 >(options: ServerOptions<G, User, Loaded, Games> = {}): Server<G, User, keyof Games & string> {
   const core = new ServerCore(options as ServerOptions);

@@ -72,7 +72,7 @@ const SERVER_URL = "ws://test.invalid";
 export async function createTestServer<
   const G extends Game = Record<never, never>,
   User = undefined,
-  Loaded = undefined,
+  Loaded = unknown,
   const Games extends Record<string, Game> = Record<string, Game>,
 >(
   serverOptions: ServerOptions<G, User, Loaded, Games> = {},
@@ -99,7 +99,7 @@ async function testServerOf(
   const { codec, createLossDetector } = serverOptions;
   const watches = new Set<() => void>();
 
-  const server = createServer<Game, unknown, unknown>({
+  const server = createServer<Game, unknown>({
     ...withRealTimeHooks(clock, serverOptions),
     clock,
     datagrams: lanes.server,

@@ -5,7 +5,7 @@ import { writeFiles } from "./projects.ts";
 
 const SOURCES = {
   server: ["createServer", "defineGame", "field"],
-  client: ["connect", "listRooms", "unpackCharacter"],
+  client: ["connect", "listRooms", "watchRooms", "unpackCharacter"],
   "loss-detector": ["LossDetector", "SinglePeer"],
   netsim: [
     "createLink",

@@ -169,6 +169,13 @@ export const EXTENSION_MESSAGES = {
     layout: record({ id: varUint, offset: varUint, length: varUint, piece: rest }),
   },
   14: { name: "DEFINITION", from: "server", grows: true, layout: record({ json: text }) },
+  15: {
+    name: "REFUSAL",
+    from: "server",
+    grows: true,
+    layout: record({ reason: text, message: text }),
+  },
+  16: { name: "READY", from: "server", grows: true, layout: record({}) },
 };
 
 /** By name, the layout of its value. */
@@ -177,9 +184,15 @@ const CAPABILITIES = {
   formats: list(text),
   "first-request": varUint,
   "long-events": () => true,
+  kind: text,
+  ticket: text,
+  "no-create": () => true,
+  spectator: () => true,
+  kinds: list(text),
+  watch: (bits) => bits.left === 0 || record({ silenceMs: varUint, removed: list(text) })(bits),
 };
 
-/** The known capabilities in the bytes after the fields of a HELLO or a WELCOME. */
+/** The known capabilities in the bytes after the fields of a HELLO, a WELCOME or a ROOMS. */
 export function readCapabilities(bits) {
   const all = bits.left > 0 ? list(record({ name: text, value: bytes }))(bits) : [];
   return Object.fromEntries(

@@ -20,6 +20,6 @@ export function readMessage(bytes, from, definition) {
   const fields = known.layout(bits, from, definition);
   if (!known.grows) bits.end();
   const message = { name: known.name, opcode, extOpcode, fields, extraBytes: bits.left / 8 };
-  const isGreeting = known.name === "HELLO" || known.name === "WELCOME";
-  return isGreeting ? { ...message, capabilities: readCapabilities(bits) } : message;
+  const hasCapabilities = ["HELLO", "WELCOME", "ROOMS"].includes(known.name);
+  return hasCapabilities ? { ...message, capabilities: readCapabilities(bits) } : message;
 }

@@ -23,9 +23,10 @@ export function bindScores(client: Client<Game>, sounds: Sounds): void {
     });
     byId("scores").replaceChildren(...rows);
   }
-  refresh();
-  client.on("spawn", (type) => type === "fox" && refresh());
-  client.on("despawn", (type) => type === "fox" && refresh());
+  client.each("fox", () => {
+    refresh();
+    return refresh;
+  });
   client.on("change", (_type, _entity, fields) => {
     if (fields.includes("score") || fields.includes("name")) refresh();
   });
