@@ -120,7 +120,8 @@ export class RoomDesk {
       return { ticket: await room.reserve({ user: question.user }) };
     }
     if (question.to !== "create") throw new RaskError("BAD_CALL", "The room's server is too old.");
-    if (room) throw roomExists();
+    // The asker may have been sent here by a room that has closed since.
+    if (room || (await rooms.claim(name)) || rooms.byName.has(name)) throw roomExists();
     const { metadata, options, hidden } = question;
     const plan = { name, kind: settings.kinds.get(kind), metadata: Object.freeze(metadata) };
     await rooms.open({ ...plan, hidden: !!hidden, created: { options } }, ({ setup }) =>
