@@ -31,6 +31,8 @@ const ALLOWED = {
     lobby: ["directory", "rooms"],
     sessions: ["net", "meter", "rooms", "lobby", "resources"],
     handshake: ["net", "directory", "rooms", "lobby", "sessions"],
+    stores: [],
+    saving: ["meter", "rooms", "stores"],
     matchmaker: ["rooms/room.ts", "rooms/room-handle.ts", "rooms/refusal.ts"],
   },
 };

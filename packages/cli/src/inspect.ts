@@ -3,6 +3,7 @@ import { type InspectedResource, type Inspection, inspectResources } from "@rask
 import { Command } from "commander";
 import { CommandError } from "./command-error.ts";
 import { repeated } from "./flag-values.ts";
+import { asJson, describeSaves, inspectSaves, saveFilesAt } from "./inspect-saves.ts";
 
 interface InspectFlags {
   all?: true;
@@ -13,8 +14,10 @@ interface InspectFlags {
 /** `rask inspect`: what a server would make of these files and folders. */
 export function inspectCommand(): Command {
   return new Command("inspect")
-    .description("print each resource's id, type, size and facts, or why it is refused")
-    .argument("<FILE...>", "files or resource folders")
+    .description(
+      "print each resource's id, type, size and facts, what a save holds, or why a file is refused",
+    )
+    .argument("<FILE...>", "files, resource folders, saves, or a --store folder")
     .option("--all", "take every file, as rask serve --all does")
     .option("--ignore <GLOB>", "with --all, pass over these files; can repeat", repeated)
     .option("--json", "print one JSON object: resources, problems, warnings and skipped files")
@@ -22,12 +25,17 @@ export function inspectCommand(): Command {
     .action(async (paths: string[], options: InspectFlags, command: Command) => {
       const { all, ignore } = options;
       if (ignore && !all) throw new CommandError("--ignore needs --all too.");
-      const inspection = await inspectResources(
-        all ? paths.map((folder) => ({ folder, ignore })) : paths,
-      );
-      const lines = options.json
-        ? JSON.stringify(inspection, undefined, 2).split("\n")
-        : describe(inspection);
+      const saveFiles = await Promise.all(paths.map(saveFilesAt));
+      const hasSaves = saveFiles.some(Boolean);
+      if (hasSaves && saveFiles.includes(undefined)) {
+        throw new CommandError("Inspect saves and resources in separate calls.");
+      }
+      const inspection = hasSaves
+        ? await inspectSaves(saveFiles.flatMap((files) => files!))
+        : await inspectResources(all ? paths.map((folder) => ({ folder, ignore })) : paths);
+      const inWords = (): string[] =>
+        "saves" in inspection ? describeSaves(inspection) : describe(inspection);
+      const lines = options.json ? JSON.stringify(inspection, asJson, 2).split("\n") : inWords();
       // The escapes are JSON's own, so they change no value there.
       command.configureOutput().writeOut!(`${lines.map(escapeControls).join("\n")}\n`);
       if (inspection.problems.length > 0) process.exitCode = 1;

@@ -62,6 +62,8 @@ export interface ClientNotices<G extends Game = Game> {
   /** This client's connection has dropped, and it is trying to get back. */
   reconnecting: [cause: RaskError];
   reconnected: [];
+  /** The server has crashed, and the state that is here now is that of the room's last save. */
+  rollback: [];
   /** A listener threw, a resource failed, or the client is about to close through a fault. */
   error: [error: RaskError];
   /** The last notice. After a deliberate `close()` the code is `CLOSED`. */

@@ -1,21 +1,22 @@
 import { RaskError } from "@rask/connection";
 import {
-  asRaskError,
   checkRoomName,
   knownExtensions,
   pathOfRoom,
   PLAIN_PROTOCOL,
   PLAIN_TOKEN_PREFIX,
   publicFace,
+  SAVED,
   TO_RESTART,
   unknownOptions,
   WELCOME,
 } from "@rask/connection/internal-client";
 import type { Game } from "@rask/replication";
-import { AdaptedSchema, Schema } from "@rask/replication/internal-client";
+import { Schema } from "@rask/replication/internal-client";
 import { type Client, CLIENT_MEMBERS } from "./client.ts";
 import { GameClient } from "./game-client.ts";
 import { abortable } from "./net/abortable.ts";
+import { adapt } from "./net/adapt.ts";
 import { handshake, type Hello, open } from "./net/handshake.ts";
 import { onTerms, termsOf } from "./net/join-terms.ts";
 import { partsOf } from "./net/socket.ts";
@@ -46,14 +47,14 @@ export async function connect<const G extends Game = Record<never, never>>(
   let hello: Hello = {};
   const helloFor = (definition?: string): Hello => {
     const { writer } = parts.wire;
-    schema = definition ? adapted(ownSchema, definition) : ownSchema;
+    schema = definition ? adapt(ownSchema, definition) : ownSchema;
     writer.reset();
     schema.params.write(writer, schema.params.store(params, false));
     hello = {
       knows: knownExtensions(!!options.datagrams, "DecompressionStream" in globalThis),
       fingerprint: schema.fingerprint,
       params: writer.finish().slice(),
-      capabilities: offerFormats(parts.wire),
+      capabilities: new Map(offerFormats(parts.wire)).set(SAVED.name, new Uint8Array()),
       ...(resumeToken ? seatOf(resumeToken) : {}),
     };
     // Resumes build on `hello`, and a seat that is held has no terms.
@@ -89,14 +90,6 @@ function closeOnAbort(client: GameClient, signal: AbortSignal): void {
   const close = (): void => void client.close();
   signal.addEventListener("abort", close);
   client.on("close", () => signal.removeEventListener("abort", close));
-}
-
-function adapted({ game }: Schema, definition: string): Schema {
-  try {
-    return new AdaptedSchema(game, definition);
-  } catch (error) {
-    throw asRaskError(error, "GAME_MISMATCH");
-  }
 }
 
 function seatOf(resumeToken: string): Hello {

@@ -17,15 +17,17 @@ import {
   type Fields,
   Outbox,
   PLAYER_TYPE,
+  type Schema,
 } from "@rask/replication/internal-client";
 import type { Client, ClientNotices } from "./client.ts";
-import { maxEventBytes, type Settings } from "./net/settings.ts";
+import { maxEventBytes, type Settings, type Welcome } from "./net/settings.ts";
 import type { Socket } from "./net/socket.ts";
 import type { RequestOptions } from "./options.ts";
 import { Downloads } from "./resources/downloads.ts";
 import { Files } from "./resources/files.ts";
 import type { Resource } from "./resources/resource.ts";
 import { Reconnector } from "./sessions/reconnector.ts";
+import { carryEvents } from "./state/carry-events.ts";
 import { ClientRoom } from "./state/client-room.ts";
 import { eachEntity } from "./state/each-entity.ts";
 import { GameEvents } from "./state/game-events.ts";
@@ -34,13 +36,12 @@ import { Readiness } from "./state/readiness.ts";
 import { Requests } from "./state/requests.ts";
 
 const NOTICES =
-  "join leave away back playerState correction state spawn change despawn tick resource progress lane reconnecting reconnected error close";
+  "join leave away back playerState correction state spawn change despawn tick resource progress lane reconnecting reconnected rollback error close";
 
 /** Joins the parts of a client. */
 export class GameClient implements Client {
   readonly id: number;
   readonly room: string;
-  readonly outdated: boolean;
   readonly spectator: boolean;
   readonly tickRate: number;
   readonly stats: LinkStats = newLinkStats();
@@ -118,22 +119,21 @@ export class GameClient implements Client {
         notices.emit("lane", lane);
       },
       statusChanged: (cause) => this.#statusChanged(cause),
+      renew: (...restored) => this.#renew(...restored),
     });
 
-    const { handles, state } = room.replica;
-    const mapOf = (name: string): never =>
-      (handles[schema.types.findIndex((it) => it.name === name && it.index > PLAYER_TYPE)] ??
-        new Map()) as never;
-    this.outdated = schema !== ownSchema;
+    const { replica } = room;
     this.spectator = welcome.capabilities.has(SPECTATOR);
     this.id = welcome.player;
     this.room = welcome.room;
     this.tickRate = welcome.tickRate;
-    this.players = handles[PLAYER_TYPE] as never;
+    this.players = replica.handles[PLAYER_TYPE] as never;
     this.seats = room.seats;
-    this.state = state;
+    this.state = replica.state;
     this.entities = Object.fromEntries(
-      ownSchema.types.slice(PLAYER_TYPE + 1).map(({ name }) => [name, mapOf(name)]),
+      ownSchema.types
+        .slice(PLAYER_TYPE + 1)
+        .map(({ name }) => [name, replica.handlesOf(name) as never]),
     );
     this.manifest = downloads.manifest.byId;
     this.resources = downloads.resources.byId;
@@ -141,6 +141,10 @@ export class GameClient implements Client {
 
   get status(): Client["status"] {
     return this.#reconnector.status;
+  }
+
+  get outdated(): boolean {
+    return this.#settings.schema !== this.#settings.ownSchema;
   }
 
   get lane(): LaneName {
@@ -268,6 +272,29 @@ export class GameClient implements Client {
       throw new RaskError("BACKLOG_FULL", "The events that wait are over maxBacklogBytes.");
     }
     this.#reconnector.flushSoon();
+  }
+
+  #renew(welcome: Welcome, schema: Schema, isRollback: boolean): () => void {
+    const settings = this.#settings;
+    const before = settings.schema;
+    Object.assign(settings, { welcome, schema });
+    this.#receiver.maxEventBytes = welcome.maxMessageBytes;
+    this.#outbox.renew(schema, isRollback);
+    this.#room.renew(isRollback);
+    if (isRollback) {
+      this.#sender.restart(welcome.received);
+      this.#requests.end(
+        new RaskError("OUTCOME_UNKNOWN", "The room has gone back to its last save."),
+      );
+    } else this.#sender.resume(welcome.received);
+    const unfit =
+      schema === before ? [] : carryEvents(this.#sender, before, schema, settings.clock.now());
+    return () => {
+      for (const [error, id] of unfit) {
+        if (id === undefined) this.#errors.emit("error", error as RaskError);
+        else this.#requests.fail(id, error as RaskError);
+      }
+    };
   }
 
   #statusChanged(cause: RaskError | undefined): void {

@@ -1,3 +1,4 @@
 export { ClusterError, type ClusterErrorCode } from "./cluster-error.ts";
-export type { RedisClusterOptions } from "./options.ts";
+export type { RedisClusterOptions, RedisOptions } from "./options.ts";
 export { redisCluster } from "./redis-directory.ts";
+export { redisStore } from "./redis-store.ts";

@@ -1,11 +1,9 @@
 import { type ConnectionOptions, createSecureContext } from "node:tls";
 import { ClusterError } from "./cluster-error.ts";
 
-export interface RedisClusterOptions {
+export interface RedisOptions {
   /** `redis://[user:password@]host[:port][/database]`, or `rediss://` for TLS. */
   url: string;
-  /** Where clients reach this very server, such as `wss://eu1.example.com`. */
-  publicUrl: string;
   /** The start of every key. Games with different prefixes can share a Redis. Default: `rask:`. */
   keyPrefix?: string;
   /** How long a silent server keeps its rooms. The same on all servers. Default: 10,000. */
@@ -16,14 +14,32 @@ export interface RedisClusterOptions {
   tls?: ConnectionOptions;
 }
 
-export interface Settings extends Required<Omit<RedisClusterOptions, "url" | "tls">> {
+export interface RedisClusterOptions extends RedisOptions {
+  /** Where clients reach this very server, such as `wss://eu1.example.com`. */
+  publicUrl: string;
+}
+
+export interface Settings extends Required<Omit<RedisOptions, "url" | "tls">> {
   readonly url: URL;
   /** Undefined without TLS. */
   readonly tls: ConnectionOptions | undefined;
   readonly heartbeatMs: number;
 }
 
-export function readOptions(options: RedisClusterOptions): Settings {
+export interface ClusterSettings extends Settings {
+  readonly publicUrl: string;
+}
+
+export function readClusterOptions(options: RedisClusterOptions): ClusterSettings {
+  const settings = readOptions(options);
+  const own = readUrl(options.publicUrl, /^wss?:$/);
+  if (!own || own.username || own.password || own.search || own.hash) {
+    throw invalid("publicUrl must be a ws:// or wss:// URL without a password or a query");
+  }
+  return { ...settings, publicUrl: own.href.replace(/\/+$/, "") };
+}
+
+export function readOptions(options: RedisOptions): Settings {
   const { keyPrefix = "rask:", leaseMs = 10_000, timeoutMs = 1000 } = options ?? {};
   // No message repeats a URL, which may hold a password.
   const url = readUrl(options?.url, /^rediss?:$/);
@@ -33,17 +49,12 @@ export function readOptions(options: RedisClusterOptions): Settings {
         "with special characters in the password percent-encoded",
     );
   }
-  const own = readUrl(options.publicUrl, /^wss?:$/);
-  if (!own || own.username || own.password || own.search || own.hash) {
-    throw invalid("publicUrl must be a ws:// or wss:// URL without a password or a query");
-  }
   if (typeof keyPrefix !== "string") throw invalid("keyPrefix must be a string");
   checkDuration("leaseMs", leaseMs, 100);
   checkDuration("timeoutMs", timeoutMs, 1);
   return {
     url,
     tls: readTls(url, options.tls),
-    publicUrl: own.href.replace(/\/+$/, ""),
     keyPrefix,
     leaseMs,
     timeoutMs,

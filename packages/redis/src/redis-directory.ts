@@ -8,7 +8,7 @@ import type {
   RoomRecord,
 } from "@rask/server";
 import { ClusterError, notOpen } from "./cluster-error.ts";
-import { readOptions, type RedisClusterOptions, type Settings } from "./options.ts";
+import { type ClusterSettings, readClusterOptions, type RedisClusterOptions } from "./options.ts";
 import { type Asked, readInstance, readPlace, readRooms } from "./questions.ts";
 import { RedisLink } from "./redis-link.ts";
 import { RoomChanges } from "./room-changes.ts";
@@ -22,7 +22,7 @@ const COALESCE_MS = 10;
 
 /** One server's view of the room directory in Redis, for `createServer({ cluster })`. */
 export function redisCluster(options: RedisClusterOptions): RoomDirectory {
-  return new RedisDirectory(readOptions(options));
+  return new RedisDirectory(readClusterOptions(options));
 }
 
 /**
@@ -30,7 +30,7 @@ export function redisCluster(options: RedisClusterOptions): RoomDirectory {
  * waiting questions. One report is under way at a time, so nothing overtakes anything.
  */
 class RedisDirectory implements RoomDirectory {
-  readonly #settings: Settings;
+  readonly #settings: ClusterSettings;
   readonly #link: RedisLink;
   readonly #calls: ServerCalls;
   readonly #instance = randomUUID();
@@ -49,7 +49,7 @@ class RedisDirectory implements RoomDirectory {
   #outage: ClusterError | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(settings: Settings) {
+  constructor(settings: ClusterSettings) {
     this.#settings = settings;
     this.#link = new RedisLink(settings, () => this.#reportWithin(0));
     this.#calls = new ServerCalls({

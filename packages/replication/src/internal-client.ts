@@ -5,6 +5,7 @@ export { PLAYER_TYPE, Schema, SEAT_TYPE, STATE_TYPE } from "./definition/schema.
 export type { Fields } from "./definition/values.ts";
 export type { Downlink } from "./format/downlink.ts";
 export {
+  decodeEvent,
   type DecodedEvent,
   type DecodedFailure,
   decodeReply,

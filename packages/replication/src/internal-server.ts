@@ -1,5 +1,6 @@
 // What @rask/server is built from. It pins this package's version exactly.
 export { definitionJson } from "./definition/definition-json.ts";
+export { fitted } from "./definition/fit.ts";
 export type { Narrowing } from "./definition/game.ts";
 export { refsOf } from "./definition/refs.ts";
 export { PLAYER_TYPE, Schema, SEAT_TYPE } from "./definition/schema.ts";
@@ -8,6 +9,7 @@ export type { Fields } from "./definition/values.ts";
 export {
   decodeEvent,
   type DecodedEvent,
+  decodeReply,
   encodeCall,
   type EncodedEvent,
   encodeEvent,
@@ -23,5 +25,5 @@ export { DistanceInterest } from "./send/distance-interest.ts";
 export { InputBuffer } from "./send/input-buffer.ts";
 export { FilterInterest, type Interest } from "./send/interest.ts";
 export type { PeerView, ViewReceipt } from "./send/peer-view.ts";
-export type { EntityRecord } from "./world/entity-record.ts";
+export { EntityRecord } from "./world/entity-record.ts";
 export { World } from "./world/world.ts";

@@ -5,7 +5,7 @@ import { checkFunctions, checkInteger, checkKeys, type Limits } from "./limits.t
 import { KIND_OPTION_NAMES, type KindOptions, type ServerOptions } from "./options.ts";
 
 /** A kind of room: its options, checked and with their defaults. They never change. */
-export interface Kind extends Readonly<Pick<KindOptions, "loadRoom" | "onRoom">> {
+export interface Kind extends Readonly<Pick<KindOptions, "loadRoom" | "onRoom" | "migrate">> {
   /** Undefined for the kind that the server's own options describe. */
   readonly name: string | undefined;
   readonly limits: Limits;
@@ -75,7 +75,7 @@ function kindOf(
     min: number,
     max?: number,
   ): number => checkInteger(path + key, options[key] ?? initial, min, max);
-  checkFunctions(path, options, ["loadRoom", "onRoom"]);
+  checkFunctions(path, options, ["loadRoom", "onRoom", "migrate"]);
   const tickRate = integer("tickRate", usual?.tickRate ?? 30, 1, 1000);
   // A kind that ticks faster also sends faster, unless the server holds its sending back.
   const maxSendRate = usual && usual.sendRate < usual.tickRate ? usual.sendRate : tickRate;
@@ -90,6 +90,7 @@ function kindOf(
     admitOutdated: !!(options.admitOutdated ?? usual?.admitOutdated),
     loadRoom: options.loadRoom?.bind(options),
     onRoom: options.onRoom?.bind(options),
+    migrate: options.migrate?.bind(options),
   };
 }
 

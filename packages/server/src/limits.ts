@@ -74,8 +74,14 @@ export interface Limits extends Partial<ResourceLimits> {
   ackWindow: number;
   /** How far back `room.rewind` reaches. Default 250 ms. */
   rewindMs: number;
-  /** How long a shutdown waits for async `leave` and `close` listeners. Default 5 s. */
+  /** How long a shutdown waits for async `leave` and `close` listeners, and a hand-over for requests. Default 5 s. */
   shutdownMs: number;
+  /** With a `store`: how often a room that has changed is saved. Default 5 s. */
+  saveMs: number;
+  /** How long the `store` has for one call. Default 5 s. */
+  storeMs: number;
+  /** How long the save of a room that is not `persistent` waits for someone to return. Default a day. */
+  keepSavesMs: number;
 }
 
 type OwnLimit = Exclude<keyof Limits, keyof ResourceLimits>;
@@ -114,6 +120,9 @@ const RANGES: Record<OwnLimit, [initial: Default, min: number, max?: number]> = 
   ackWindow: [1024, 64, 16_384],
   rewindMs: [250, 0, 10_000],
   shutdownMs: [5000, 0],
+  saveMs: [5000, 10],
+  storeMs: [5000, 1],
+  keepSavesMs: [86_400_000, 1000],
 };
 const RESOURCE_LIMITS = [
   "maxResourceBytes",

@@ -7,6 +7,8 @@ import type { Limits } from "./limits.ts";
 import type { Logger } from "./logger.ts";
 import type { ResourceFolder } from "./resources/folder/option.ts";
 import type { Room } from "./rooms/room.ts";
+import type { SavedRoom } from "./saving/save.ts";
+import type { RoomStore } from "./stores/room-store.ts";
 
 export interface AuthenticationRequest<G extends Game = Game> {
   readonly token: string | undefined;
@@ -42,6 +44,8 @@ export interface KindOptions<G extends Game = Game, User = unknown, Loaded = unk
   loadRoom?(request: LoadRequest): Loaded | PromiseLike<Loaded>;
   /** Called for each new room, before its first player joins. A promise is not awaited. */
   onRoom?(room: Room<G, User>, loaded: Loaded): unknown;
+  /** Edits each save before it is restored, for a change that is no added, removed or wider field. */
+  migrate?(save: SavedRoom): unknown;
   /** Default 2. A room can set its own. */
   roomCapacity?: number;
   /** Default 0. A room can set its own. */
@@ -91,6 +95,8 @@ export interface ServerOptions<
   datagrams?: DatagramTransport;
   /** A room directory that several servers share. The server opens and closes it. */
   cluster?: RoomDirectory;
+  /** Where rooms are saved, so that they outlive this process. The server opens and closes it. */
+  store?: RoomStore;
   codec?: Codec;
   createLossDetector?: CreateLinkDetector;
   clock?: Clock;
@@ -101,6 +107,7 @@ export const KIND_OPTION_NAMES = [
   "admitOutdated",
   "loadRoom",
   "onRoom",
+  "migrate",
   "roomCapacity",
   "spectatorCapacity",
   "tickRate",
@@ -121,6 +128,7 @@ export const OPTION_NAMES = [
   "onError",
   "datagrams",
   "cluster",
+  "store",
   "codec",
   "createLossDetector",
   "clock",

@@ -24,6 +24,7 @@ import { AwaitedHooks } from "./rooms/awaited-hooks.ts";
 import { LastListeners } from "./rooms/last-listeners.ts";
 import { OpenRooms } from "./rooms/open-rooms.ts";
 import type { RoomService } from "./rooms/room-handle.ts";
+import { SavedRooms } from "./saving/saved-rooms.ts";
 import { NativeSession } from "./sessions/native-session.ts";
 import { PlainMessages } from "./sessions/plain-messages.ts";
 import { PlainSession } from "./sessions/plain-session.ts";
@@ -47,6 +48,7 @@ export class ServerCore {
   readonly desk: RoomDesk;
   readonly gateway: Gateway;
   readonly #watchers: RoomWatchers;
+  readonly #saved: SavedRooms | undefined;
 
   constructor(options: ServerOptions) {
     const reporter = (this.reporter = new Reporter(options));
@@ -73,7 +75,8 @@ export class ServerCore {
       directory,
       afterTick: this.frames.flush,
     }));
-    const finder = new RoomFinder({ rooms, directory, clock, isCluster: !!options.cluster });
+    const isCluster = !!options.cluster;
+    const finder = new RoomFinder({ rooms, directory, clock, isCluster });
     const watchers = (this.#watchers = new RoomWatchers({ directory, clock, wire, silenceMs }));
     this.desk = new RoomDesk({ settings, clock, reporter, rooms, directory });
 
@@ -83,6 +86,21 @@ export class ServerCore {
     const native = { settings, clock, wire, counters, resources, createDetector, datagrams };
     const plain = { settings, clock, resources, messages: new PlainMessages(codec) };
     const meter = new Meter({ limits, clock, logger: reporter.logger, resources });
+    const { store } = options;
+    const summon = (name: string): Promise<unknown> => this.desk.find(name);
+    rooms.keeper = this.#saved =
+      store &&
+      new SavedRooms({
+        store,
+        settings,
+        clock,
+        reporter,
+        counters,
+        meter,
+        rooms,
+        isCluster,
+        summon,
+      });
     this.gateway = new Gateway(
       { limits, clock, wire, counters, reporter, meter },
       {
@@ -102,6 +120,11 @@ export class ServerCore {
           void new WatchSession({ settings, clock, watchers }, connection, filter),
       },
     );
+  }
+
+  /** Resolves when no room is left here. */
+  drain(graceMs: number): Promise<void> {
+    return this.#saved?.handOver.run(graceMs) ?? this.rooms.drain(graceMs);
   }
 
   stats(): ServerStats {

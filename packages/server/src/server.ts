@@ -45,7 +45,8 @@ export interface Server<
   stats(): ServerStats;
   /**
    * Takes no new rooms, gives the running ones up to `graceMs` (default 0), then closes all. It waits
-   * for async `leave` and `close` listeners, up to `limits.shutdownMs`.
+   * for async `leave` and `close` listeners, up to `limits.shutdownMs`. With a `store`, the rooms
+   * are saved and handed over at once instead.
    */
   close(options?: { graceMs?: number }): Promise<void>;
 }
@@ -76,6 +77,7 @@ export function createServer<
 
   async function load(): Promise<void> {
     await folder?.load();
+    await options.store?.open();
     await core.rooms.register((question) => core.desk.answer(question));
     core.resources.onChange(({ name }, removed) => {
       reporter.logger.info({ resource: name, removed }, "A resource changed.");
@@ -106,7 +108,9 @@ export function createServer<
     gateway.close();
     core.hooks.close();
     await acceptor.closed();
-    const leaveCluster = core.rooms.saved().then(() => core.directory.close());
+    const leaveCluster = core.rooms
+      .saved()
+      .then(() => Promise.all([core.directory.close(), options.store?.close()]));
     await Promise.all([...listeners.map((each) => each.close()), leaveCluster]);
   }
 
@@ -172,7 +176,7 @@ export function createServer<
       const { graceMs = 0 } = given;
       reporter.checkOptions("close", given, ["graceMs"]);
       // A second call can bring the deadline forward.
-      const drained = core.rooms.drain(checkInteger("graceMs", graceMs, 0));
+      const drained = core.drain(checkInteger("graceMs", graceMs, 0));
       closed ??= shutDown(drained);
       // Even if the rest fails, since a program that hears so may exit.
       const ended = core.lastListeners.ended(drained);

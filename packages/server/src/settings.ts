@@ -15,6 +15,9 @@ export interface Settings {
 export function settingsOf(options: ServerOptions, warn: (message: string) => void): Settings {
   checkKeys("createServer", options, OPTION_NAMES);
   checkFunctions("", options, ["authenticate", "onError", "createLossDetector"]);
+  if (options.store !== undefined && typeof options.store?.take !== "function") {
+    throw new RaskError("BAD_OPTION", 'store must be a store, such as folderStore("saves").');
+  }
   const limits = limitsOf(options.limits);
   return {
     limits,

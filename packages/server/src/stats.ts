@@ -11,6 +11,12 @@ export interface Counters {
   /** Verdicts on the server's tracked packets. */
   packetsArrived: number;
   packetsLost: number;
+  /** Saves that the store has written, the time that it took for them, and those that failed. */
+  saves: number;
+  saveSeconds: number;
+  saveFailures: number;
+  /** Rooms that were opened from a save. */
+  restores: number;
   /** Connections that the server refused or closed, by cause. */
   refusals: Partial<Record<RaskErrorCode, number>>;
 }
@@ -40,6 +46,10 @@ export function newCounters(): Counters {
     bytesReceived: 0,
     packetsArrived: 0,
     packetsLost: 0,
+    saves: 0,
+    saveSeconds: 0,
+    saveFailures: 0,
+    restores: 0,
     refusals: {},
   };
 }

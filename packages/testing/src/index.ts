@@ -3,6 +3,7 @@ export type { TestNetwork } from "./test-network.ts";
 export {
   createTestServer,
   type NetworkOptions,
+  type RestartOptions,
   type TestOptions,
   type TestServer,
 } from "./test-server.ts";

@@ -31,6 +31,7 @@ export interface NetworkParts {
   /** Each call gives another seed. */
   readonly nextSeed: () => number;
   readonly lanes: DatagramTransport;
+  readonly isUp: () => boolean;
   readonly accept: (socket: SocketLike, path: string) => void;
 }
 
@@ -39,8 +40,8 @@ export function createNetwork(
   network: Network,
   datagramNetwork: Network = network,
 ): TestNetwork {
-  const { clock, nextSeed, lanes, accept } = parts;
-  const Socket = memorySocket(clock, () => !created.offline, accept);
+  const { clock, nextSeed, lanes, isUp, accept } = parts;
+  const Socket = memorySocket(clock, () => !created.offline && isUp(), accept);
   const created: TestNetwork = {
     offline: false,
     websocket: simulateWebSocket(Socket, { ...conditionsOf(network), clock, seed: nextSeed() }),

@@ -9,16 +9,11 @@ import {
   type WatchRoomsOptions,
 } from "@rask/client";
 import { createRandom, VirtualClock } from "@rask/netsim";
-import {
-  createServer,
-  type Game,
-  type RoomHandle,
-  type Server,
-  type ServerOptions,
-} from "@rask/server";
+import type { Game, Server, ServerOptions } from "@rask/server";
 import { ClockDriver } from "./clock-driver.ts";
 import { MemoryLanes } from "./memory-lanes.ts";
-import { withRealTimeHooks } from "./real-time.ts";
+import { MemorySaves } from "./memory-saves.ts";
+import { type RunningServer, startServer } from "./running-server.ts";
 import { TestError } from "./test-error.ts";
 import { conditionsOf, createNetwork, type Network, type TestNetwork } from "./test-network.ts";
 
@@ -34,8 +29,19 @@ export interface NetworkOptions {
 export interface TestOptions extends NetworkOptions {
   /** Default 1. */
   seed?: number;
+  /** Saves rooms, in memory. Default: if the server's options have a `store`, which is not used. */
+  store?: boolean;
   /** Takes the exceptions of game code, for a test that expects some. They then fail nothing. */
   onError?(error: unknown): void;
+}
+
+export interface RestartOptions {
+  /** The server ends without a word, and its rooms go back to their last saves. */
+  crash?: boolean;
+  /** How long there is no server. Default 0. */
+  downMs?: number;
+  /** Those of `createServer`, for a new version of the game. Default: the same. */
+  serverOptions?: object;
 }
 
 export interface TestServer<
@@ -43,6 +49,7 @@ export interface TestServer<
   User = unknown,
   Games extends Record<string, Game> = Record<string, Game>,
 > {
+  /** Another one after each `restart`. */
   readonly server: Server<G, User, keyof Games & string>;
   readonly clock: VirtualClock;
   /** A real client. Its game, codec and detector are the server's or its kind's, unless it is given others. */
@@ -62,10 +69,12 @@ export interface TestServer<
   /** Breaks a client's connection once. It then resumes. */
   cut<Of extends Game = G>(client: Client<Of>): void;
   networkOf<Of extends Game = G>(client: Client<Of>): TestNetwork;
+  /** Shuts the server down, or lets it crash, and starts another on the same saves. Clients resume by themselves. */
+  restart(options?: RestartOptions): Promise<void>;
   close(): Promise<void>;
 }
 
-const OPTION_NAMES = ["network", "datagramNetwork", "lane", "seed", "onError"];
+const OPTION_NAMES = ["network", "datagramNetwork", "lane", "seed", "store", "onError"];
 const SERVER_URL = "ws://test.invalid";
 
 /** A real server on a virtual clock, without sockets. An exception of game code fails the next wait. */
@@ -98,25 +107,16 @@ async function testServerOf(
   const onError = options.onError ?? ((error: unknown) => driver.fail(error));
   const { codec, createLossDetector } = serverOptions;
   const watches = new Set<() => void>();
-
-  const server = createServer<Game, unknown>({
-    ...withRealTimeHooks(clock, serverOptions),
-    clock,
-    datagrams: lanes.server,
-    onError(error, room) {
-      onError(error);
-      return serverOptions.onError?.(error, room);
-    },
-  });
-  await server.start();
-  const { close: closeServer, createRoom, findRoom } = server;
-  const driven = (room: RoomHandle): RoomHandle => ({
-    ...room,
-    reserve: (given) => driver.driving(room.reserve(given)),
-  });
-  server.createRoom = (given) => driver.driving(createRoom(given).then(driven));
-  server.findRoom = (name) => findRoom(name).then((room) => room && driven(room));
-  server.close = (how) => driver.driving(closeServer(how));
+  const saves = options.store || serverOptions.store ? new MemorySaves() : undefined;
+  const start = (given: ServerOptions): Promise<RunningServer> =>
+    startServer(given, {
+      clock,
+      driver,
+      datagrams: lanes.server,
+      store: saves?.newStore(),
+      onError,
+    });
+  let running = await start(serverOptions);
 
   let addresses = 0;
   function newNetwork({ network = "lan", datagramNetwork }: NetworkOptions): TestNetwork {
@@ -127,7 +127,9 @@ async function testServerOf(
         clock,
         nextSeed: () => random() * 2 ** 32,
         lanes: lanes.client,
-        accept: (socket, path) => server.accept(socket, { path, address }),
+        isUp: () => running.process.isAlive,
+        accept: (socket, path) =>
+          running.server.accept(running.process.adopt(socket), { path, address }),
       },
       network,
       datagramNetwork,
@@ -153,7 +155,9 @@ async function testServerOf(
   }
 
   return {
-    server,
+    get server() {
+      return running.server;
+    },
     clock,
     networkOf,
     cut: (client) => networkOf(client).websocket.cut(),
@@ -169,7 +173,7 @@ async function testServerOf(
       checkOptions(chosen);
       const way = newNetwork(chosen);
       const datagrams = chosen.lane === "datagram" ? way.datagrams : undefined;
-      const { game } = own.kind ? (serverOptions.kinds?.[own.kind] ?? {}) : serverOptions;
+      const { game } = own.kind ? (running.options.kinds?.[own.kind] ?? {}) : running.options;
       const parts = { game, codec, createLossDetector, clock, ...own };
       const connecting = connect(SERVER_URL, { ...parts, WebSocket: way.websocket, datagrams });
       return driver.settle(connecting.then((client) => adopt(client, way)));
@@ -202,9 +206,16 @@ async function testServerOf(
         ? untilTrue(driver, condition, timeoutMs)
         : driver.settle(condition, timeoutMs)) as never,
 
+    async restart({ crash, downMs = 0, serverOptions: next = running.options } = {}) {
+      if (!crash) await driver.settle(running.close());
+      running.process.kill();
+      await driver.run(downMs, () => false);
+      running = await start(next as ServerOptions);
+    },
+
     async close() {
       for (const stop of watches) stop();
-      const closing = [closeServer(), ...Array.from(networks.keys(), (client) => client.close())];
+      const closing = [running.close(), ...Array.from(networks.keys(), (client) => client.close())];
       await driver.settle(Promise.all(closing));
     },
   };

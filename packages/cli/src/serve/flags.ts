@@ -27,6 +27,8 @@ export interface ServeFlags {
   redisCa?: string;
   redisCert?: string;
   redisKey?: string;
+  store?: string;
+  redisStore?: true;
   logLevel: string;
   metricsPort?: number;
   metricsHost?: string;
@@ -74,6 +76,9 @@ export function addServeFlags(command: Command): Command {
     .option("--redis-ca <FILE>", "for rediss:, trust these PEM certificates", someText)
     .option("--redis-cert <FILE>", "for rediss:, show this PEM certificate", someText)
     .option("--redis-key <FILE>", "that certificate's PEM private key", someText)
+    .optionsGroup("Saving:")
+    .option("--store <DIR>", "save rooms in this folder, so that they outlive a restart", someText)
+    .addOption(new Option("--redis-store", "save rooms in the Redis of --redis").conflicts("store"))
     .optionsGroup("Operating:")
     .addOption(
       new Option("--log-level <LEVEL>", "of the JSON log on stderr")
@@ -94,6 +99,7 @@ const NEEDS: [flag: keyof ServeFlags, needed: keyof ServeFlags][] = [
   ["tlsKey", "tlsCert"],
   ["redis", "publicUrl"],
   ["publicUrl", "redis"],
+  ["redisStore", "redis"],
   ["redisPrefix", "redis"],
   ["redisLeaseSeconds", "redis"],
   ["redisCa", "redis"],

@@ -27,6 +27,10 @@ const COUNTERS: Row[] = [
   ["received_bytes_total", "Bytes of messages received, on both lanes.", (s) => s.bytesReceived],
   ["packets_arrived_total", "Packets that clients acknowledged.", (s) => s.packetsArrived],
   ["packets_lost_total", "Packets to clients that were lost.", (s) => s.packetsLost],
+  ["saves_total", "Saves that the store has written.", (s) => s.saves],
+  ["save_seconds_total", "Time that the store took for them.", (s) => s.saveSeconds],
+  ["save_failures_total", "Attempts to save that failed.", (s) => s.saveFailures],
+  ["restores_total", "Rooms that were opened from a save.", (s) => s.restores],
 ];
 
 /** Serves `/metrics` and `/health` for as long as the process lives. Returns their base URL. */

@@ -1,5 +1,5 @@
 import { lookup } from "node:dns/promises";
-import type { Logger, RoomDirectory, ServerOptions } from "@rask/server";
+import { folderStore, type Logger, type ServerOptions } from "@rask/server";
 import type { WebrtcServerTransport } from "@rask/webrtc/server";
 import { codeOf, CommandError } from "../command-error.ts";
 import { importGameModule, isPlainObject } from "../game-module.ts";
@@ -29,7 +29,8 @@ export async function serverOptionsOf(
   } else if (process.env.RASK_JWT_SECRET) {
     logger.warn({}, "RASK_JWT_SECRET is set, but without --jwt it is not used.");
   }
-  if (flags.redis !== undefined) options.cluster = await clusterOf(flags);
+  if (flags.store !== undefined) options.store = folderStore(flags.store);
+  if (flags.redis !== undefined) Object.assign(options, await redisPartsOf(flags));
   if (flags.udpPort === undefined) return { options, udpPort: undefined };
 
   own.datagrams?.close?.();
@@ -63,16 +64,17 @@ async function optionsOfModule(file: string): Promise<ServerOptions> {
   throw new CommandError(`--game: ${file} must export createServer's options: ${example}.`);
 }
 
-async function clusterOf(flags: ServeFlags): Promise<RoomDirectory> {
-  const { redisCluster } = await import("@rask/redis");
+async function redisPartsOf(flags: ServeFlags): Promise<Pick<ServerOptions, "cluster" | "store">> {
+  const { redisCluster, redisStore } = await import("@rask/redis");
   try {
-    return redisCluster({
+    const options = {
       url: flags.redis!,
-      publicUrl: flags.publicUrl!,
       keyPrefix: flags.redisPrefix,
       leaseMs: flags.redisLeaseSeconds && flags.redisLeaseSeconds * 1000,
       tls: await readRedisTls(flags),
-    });
+    };
+    const cluster = redisCluster({ ...options, publicUrl: flags.publicUrl! });
+    return flags.redisStore ? { cluster, store: redisStore(options) } : { cluster };
   } catch (error) {
     throw inTermsOfFlags(error, {
       url: spell(flags, "redis"),

@@ -11,16 +11,16 @@ import type { Parts } from "./socket.ts";
 
 export type Welcome = Payload<typeof WELCOME>;
 
-/** All that is fixed once a client has its seat. */
+/** What a client has its seat on. The three that can change do so only when its room is restored. */
 export interface Settings extends Parts {
   readonly options: ConnectOptions;
   /** What the wire follows: the own one, or else the server's, adapted to it. */
-  readonly schema: Schema;
+  schema: Schema;
   readonly ownSchema: Schema;
   /** The URL that was asked first. A redirect may have led elsewhere. */
   readonly address: string;
-  readonly hello: Hello;
-  readonly welcome: Welcome;
+  hello: Hello;
+  welcome: Welcome;
 }
 
 /** The longest event that the server takes. */

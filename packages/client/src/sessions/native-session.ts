@@ -7,7 +7,9 @@ import {
   LANE,
   LaneSwitch,
   Link,
+  pathOfRoom,
   READY,
+  REDIRECT,
   TokenBucket,
 } from "@rask/connection/internal-client";
 import { LossDetector } from "@rask/loss-detector";
@@ -24,6 +26,7 @@ type Contents = [state: Downlink | undefined, events: readonly Fragment[]];
 
 /** Joins a link and the resource messages to a client. It keeps within the server's limits. */
 export class NativeSession implements Session {
+  movedTo: string | undefined;
   readonly #settings: Settings;
   readonly #seat: SeatParts;
   readonly #lanes: LaneSwitch;
@@ -101,7 +104,11 @@ export class NativeSession implements Session {
       if (contents) room.deliver(contents[0], receiver.accept(contents[1]), nowMs);
       if (contents?.[0] && !this.#expectsReady) readiness.reached();
     } else if (message.extOpcode === READY.extOpcode) {
+      room.completed();
       readiness.reached();
+    } else if (message.extOpcode === REDIRECT.extOpcode) {
+      const [place] = this.#settings.wire.unpack(REDIRECT, message.payload);
+      this.movedTo = pathOfRoom(place.url, place.room);
     } else if (message.extOpcode === LANE.extOpcode) {
       this.#lanes.handle(message.payload, nowMs);
     } else {

@@ -1,9 +1,15 @@
 import { type LaneName, RaskError } from "@rask/connection";
-import { asRaskError, CATALOG_HELD, isResumable } from "@rask/connection/internal-client";
+import {
+  asRaskError,
+  CATALOG_HELD,
+  isResumable,
+  ROLLED_BACK,
+  SAVED,
+} from "@rask/connection/internal-client";
 import type { Message } from "@rask/protocol-codec";
+import type { Schema } from "@rask/replication/internal-client";
 import type { Client } from "../client.ts";
 import { Alarm } from "../net/alarm.ts";
-import type { Hello } from "../net/handshake.ts";
 import { attemptToResume } from "../net/resume-attempts.ts";
 import type { Settings, Welcome } from "../net/settings.ts";
 import { readingError, type Socket } from "../net/socket.ts";
@@ -14,6 +20,8 @@ import type { SeatParts, Session } from "./session.ts";
 export interface ReconnectorHost extends SeatParts {
   laneChanged(lane: LaneName): void;
   statusChanged(cause?: RaskError): void;
+  /** The room has been restored. It runs no game code, and returns what does. */
+  renew(welcome: Welcome, schema: Schema, isRollback: boolean): () => void;
 }
 
 /** A timer that is this late is being throttled, as in a hidden tab. */
@@ -157,28 +165,45 @@ export class Reconnector {
     if (this.status === "closed") return;
     const { options, welcome } = this.#settings;
     const session = this.#session;
-    const resumes = isResumable(error) && welcome.resumeMs > 0 && options.reconnect !== false;
+    const goesOn = error.code === "SHUTDOWN" && welcome.capabilities.has(SAVED.name);
+    const resumes =
+      (goesOn || isResumable(error)) && welcome.resumeMs > 0 && options.reconnect !== false;
     this.status = resumes ? "reconnecting" : "closed";
     this.#session = undefined;
     this.#alarm.stop();
     this.#stop(error);
-    if (resumes) {
-      const resumed = (socket: Socket, answer: Welcome): void => {
-        this.#stop = () => {};
-        this.#socket = socket;
-        this.#session = this.#sessionOn(socket, answer);
-        this.status = "connected";
-        this.#host.statusChanged();
-        this.#listen();
-      };
-      const { received } = this.#host.receiver;
-      const held = this.#settings.wire.bytesOf(CATALOG_HELD, this.#host.downloads.manifest.held);
-      const capabilities = new Map(this.#settings.hello.capabilities).set(CATALOG_HELD.name, held);
-      const next = (): Hello => ({ received, attempt: ++this.#attempts, capabilities });
-      const failed = (cause: RaskError): void => this.#ended(cause);
-      this.#stop = attemptToResume(this.#settings, this.#socket.url, next, resumed, failed);
-    }
+    if (resumes) this.#resume(session?.movedTo);
     session?.close?.();
     if (!resumes || this.status === "reconnecting") this.#host.statusChanged(error);
+  }
+
+  #resume(movedTo: string | undefined): void {
+    const { wire, hello } = this.#settings;
+    const { received } = this.#host.receiver;
+    const held = wire.bytesOf(CATALOG_HELD, this.#host.downloads.manifest.held);
+    const capabilities = new Map(hello.capabilities).set(CATALOG_HELD.name, held);
+    this.#stop = attemptToResume(this.#settings, {
+      url: movedTo ?? this.#socket.url,
+      isMoved: !!movedTo,
+      nextAttempt: () => ({ received, attempt: ++this.#attempts, capabilities }),
+      resumed: (...answer) => this.#resumed(...answer),
+      failed: (cause) => this.#ended(cause),
+    });
+  }
+
+  #resumed(socket: Socket, welcome: Welcome, schema: Schema): void {
+    const standing = this.#settings.wire.capability(welcome.capabilities, SAVED);
+    this.#stop = () => {};
+    this.#socket = socket;
+    if (welcome.tickRate !== this.#settings.welcome.tickRate) {
+      const message = "The room goes on at another tickRate. Reload the page.";
+      return this.#fail(new RaskError("GAME_MISMATCH", message));
+    }
+    const announce = standing && this.#host.renew(welcome, schema, standing === ROLLED_BACK);
+    this.#session = this.#sessionOn(socket, welcome);
+    this.status = "connected";
+    this.#host.statusChanged();
+    if (announce) announce();
+    this.#listen();
   }
 }

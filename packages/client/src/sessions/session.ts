@@ -8,6 +8,8 @@ import type { Readiness } from "../state/readiness.ts";
 
 /** One connection of a client, in the protocol that the server speaks. */
 export interface Session {
+  /** Where the server has said that the room goes on. */
+  readonly movedTo?: string | undefined;
   readonly lane: LaneName;
   /** Throws if the message is malformed. */
   receive(message: Message, onLane: boolean, nowMs: number): void;

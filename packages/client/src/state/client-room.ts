@@ -37,7 +37,7 @@ const PICTURE_MS = 100;
 /** The room as this client knows it: received, interpolated and predicted. */
 export class ClientRoom {
   readonly replica: Replica;
-  readonly time: ServerClock;
+  time: ServerClock;
   /** The seat entities, without the fields that only Rask has use for. */
   readonly seats: Map<number, { away: boolean }> = new Map();
   /** How many more inputs wait at the server than it needs. */
@@ -54,13 +54,13 @@ export class ClientRoom {
   #drawnAt: number = -Infinity;
   #drawnTick: number = 0;
   #isStepping: boolean = false;
+  #owesRollback: boolean = false;
 
   constructor(settings: Settings, host: ClientRoomHost) {
-    const { tickRate, sendRate, tick } = settings.welcome;
     this.#settings = settings;
     this.#host = host;
     this.replica = new Replica(settings.schema);
-    this.time = new ServerClock(tickRate, sendRate, tick, settings.clock.now());
+    this.time = clockOf(settings);
   }
 
   /** A resumed session builds on what the decoder has read before. */
@@ -69,6 +69,32 @@ export class ClientRoom {
       this.#decoding = [format, format.create(this.#settings.schema)];
     }
     return this.#decoding[1];
+  }
+
+  /** The room has been restored, and the settings are its new ones. */
+  renew(isRollback: boolean): void {
+    const { schema, welcome } = this.#settings;
+    this.replica.renew(schema);
+    this.time = clockOf(this.#settings);
+    this.#decoding = undefined;
+    this.#newestTick = welcome.tick;
+    this.#drawnAt = -Infinity;
+    this.#ownCurrentAt = this.inputSurplus = 0;
+    this.#owesRollback ||= isRollback;
+    for (const entity of this.#predictions.keys()) {
+      const shape = schema.types.findLast(({ name }) => name === entity.shape.name);
+      if (!this.#canPredict(shape)) this.#predictions.delete(entity);
+    }
+  }
+
+  /** The first whole state of a connection is here. */
+  completed(): void {
+    const changes = this.replica.dropStale();
+    const owesRollback = this.#owesRollback;
+    this.#owesRollback = false;
+    for (const [, entity] of changes) if (entity.shape.index === SEAT_TYPE) this.#seat(entity);
+    for (const change of changes) if (!this.#host.isClosed()) this.#announce(change);
+    if (owesRollback && !this.#host.isClosed()) this.#host.notices.emit("rollback");
   }
 
   /** Game code hears of a packet only after all of it is read and applied. */
@@ -132,10 +158,7 @@ export class ClientRoom {
       throw new GameError("NOT_OWNER", message);
     }
     ownSchema.inputShape();
-    // The server's rules have other fields than this step knows.
-    if (shape.fit !== "same" || schema.input?.fit !== "same") {
-      return { state: entity.handle, corrections: 0, stop: () => {} };
-    }
+    if (!this.#canPredict(shape)) return { state: entity.handle, corrections: 0, stop: () => {} };
     entity.input = Math.max(entity.input, this.#ownCurrentAt);
     const seconds = 1 / welcome.tickRate;
     const run = (state: Fields, input: Fields): void => {
@@ -143,7 +166,7 @@ export class ClientRoom {
       guarded(report, step, state, input, seconds);
       this.#isStepping = false;
     };
-    const prediction = new Prediction(entity, schema.input, run, 1000 * seconds, outbox.inputs);
+    const prediction = new Prediction(entity, schema.input!, run, 1000 * seconds, outbox.inputs);
     const predictions = this.#predictions.set(entity, prediction);
     return {
       state: prediction.state,
@@ -152,6 +175,11 @@ export class ClientRoom {
       },
       stop: () => void (predictions.get(entity) === prediction && predictions.delete(entity)),
     };
+  }
+
+  /** Not if the server's rules have other fields than the step knows. */
+  #canPredict(shape: ReplicaEntity["shape"] | undefined): boolean {
+    return shape?.fit === "same" && this.#settings.schema.input?.fit === "same";
   }
 
   #seat({ id, alive, handle }: ReplicaEntity): void {
@@ -212,4 +240,8 @@ export class ClientRoom {
     if (entity) return entity;
     throw new GameError("UNKNOWN_ENTITY", "That is not an entity which this client received.");
   }
+}
+
+function clockOf({ welcome: { tickRate, sendRate, tick }, clock }: Settings): ServerClock {
+  return new ServerClock(tickRate, sendRate, tick, clock.now());
 }

@@ -53,6 +53,10 @@ export class Requests {
     settle?.(Object.assign(new RaskError(code as RaskErrorCode, message), reason && { reason }));
   }
 
+  fail(id: number, cause: RaskError): void {
+    this.#open.get(id)?.(cause);
+  }
+
   end(cause: RaskError): void {
     for (const settle of this.#open.values()) settle(cause);
   }

@@ -4,14 +4,15 @@ import { type Fragment, FRAGMENT_BYTES, FRAGMENT_WINDOW } from "./fragment.ts";
 /** Puts a peer's events together, each once and in order. It outlives a connection. */
 export class EventReceiver {
   /** The number of fragments in the events that are complete. */
-  received: number = 0;
-  readonly #maxEventBytes: number;
+  received: number;
+  maxEventBytes: number;
   readonly #early: Map<number, Fragment> = new Map();
   /** The start of the next event. */
   #parts: Uint8Array[] = [];
 
-  constructor(maxEventBytes: number) {
-    this.#maxEventBytes = maxEventBytes;
+  constructor(maxEventBytes: number, received: number = 0) {
+    this.received = received;
+    this.maxEventBytes = maxEventBytes;
   }
 
   /** Forgets any part of an event, since the peer sends all again from `firstFragment`. */
@@ -47,8 +48,8 @@ export class EventReceiver {
   #append({ last, bytes }: Fragment): Uint8Array | undefined {
     const parts = this.#parts;
     const length = parts.length * FRAGMENT_BYTES + bytes.length;
-    if (length > this.#maxEventBytes) {
-      const limit = `maxMessageBytes (${this.#maxEventBytes})`;
+    if (length > this.maxEventBytes) {
+      const limit = `maxMessageBytes (${this.maxEventBytes})`;
       throw new RaskError("MESSAGE_TOO_LARGE", `An event is over ${limit}.`);
     }
     parts.push(bytes);

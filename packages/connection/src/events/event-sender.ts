@@ -1,4 +1,5 @@
 import type { BitWriter } from "@rask/protocol-codec";
+import { EventReceiver } from "./event-receiver.ts";
 import {
   bitsOfFragment,
   type Fragment,
@@ -40,9 +41,11 @@ const MAX_UNRELIABLE_BYTES = 1000;
 const UNRELIABLE_LIFE_MS = 1000;
 
 /** What an event counts for in a backlog. */
-export function backlogCostOf({ length }: Uint8Array): number {
-  return length + Math.ceil(length / FRAGMENT_BYTES) * BOOKKEEPING_BYTES;
+export function backlogCostOf(bytes: Uint8Array): number {
+  return bytes.length + fragmentsOf(bytes) * BOOKKEEPING_BYTES;
 }
+
+export const fragmentsOf = ({ length }: Uint8Array): number => Math.ceil(length / FRAGMENT_BYTES);
 
 /** The events for one peer. It outlives a connection, so that a resume loses none. */
 export class EventSender {
@@ -134,7 +137,7 @@ export class EventSender {
     for (const fragment of fragments) {
       if (fragment.phase === "acked") continue;
       fragment.phase = arrived ? "acked" : "unsent";
-      if (!arrived) this.#cursor = Math.min(this.#cursor, fragment.number - this.#firstNumber);
+      if (!arrived) this.#cursor = Math.min(this.#cursor, fragment.number - this.firstNumber);
     }
     let whole = 0;
     while (queue[this.#acked]?.phase === "acked") {
@@ -145,13 +148,25 @@ export class EventSender {
 
   /** Starts again after the `received` fragments of whole events. Returns the first to be sent. */
   resume(received: number): number {
-    this.#drop(received - this.#firstNumber);
+    this.#drop(received - this.firstNumber);
     for (const fragment of this.#fragments) fragment.phase = "unsent";
     this.#cursor = this.#acked = 0;
-    return this.#firstNumber;
+    return this.firstNumber;
   }
 
-  get #firstNumber(): number {
+  /** The reliable events that are not wholly acknowledged. The first starts at `firstNumber`. */
+  waiting(): Uint8Array[] {
+    return new EventReceiver(Infinity, this.firstNumber).accept(this.#fragments);
+  }
+
+  /** Forgets all events, and numbers the next from here. */
+  restart(firstNumber: number): void {
+    this.#drop(this.#fragments.length);
+    this.expire(Infinity);
+    this.#nextNumber = firstNumber;
+  }
+
+  get firstNumber(): number {
     return this.#nextNumber - this.#fragments.length;
   }
 
@@ -173,7 +188,7 @@ export class EventSender {
   }
 
   #cut({ bytes, needs }: OutgoingEvent): void {
-    const count = Math.ceil(bytes.length / FRAGMENT_BYTES);
+    const count = fragmentsOf(bytes);
     this.#backlogBytes += backlogCostOf(bytes);
     for (let index = 0; index < count; index++) {
       this.#fragments.push({

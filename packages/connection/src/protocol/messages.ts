@@ -76,6 +76,17 @@ export const NO_CREATE = "no-create";
 /** In a HELLO it asks for a spectator's seat, and in a WELCOME it says that the seat is one. */
 export const SPECTATOR = "spectator";
 
+/**
+ * Without a value, it says in a HELLO that the client can go on in a restored room. In a WELCOME it
+ * says that the room is saved, and which of the next three has become of what the client knew.
+ */
+export const SAVED = { name: "saved", layout: "varUint" } as const;
+export const UNBROKEN = 0;
+/** All state comes again. Nothing else is lost. */
+export const RESTORED = 1;
+/** All state comes again, as it was last saved. What was under way is lost. */
+export const ROLLED_BACK = 2;
+
 export const WELCOME = {
   extOpcode: 3,
   layout: {

@@ -28,6 +28,8 @@ export const CLOSE_CAUSES = [
   "ROOM_NOT_FOUND",
   "UNKNOWN_KIND",
   "BAD_TICKET",
+  "BAD_SAVE",
+  "STORE_UNAVAILABLE",
 ] as const;
 
 export type CloseCause = (typeof CLOSE_CAUSES)[number];
@@ -51,6 +53,7 @@ export type RaskErrorCode =
   | "ROOM_EXISTS"
   | "ABORTED"
   | "NO_HANDLER"
+  | "OUTCOME_UNKNOWN"
   | "TOO_MANY_REQUESTS";
 
 /** Why a connection ended or a call failed. Tell them apart by `code`. */

@@ -8,7 +8,8 @@ const THROWS_PER_SECOND = 0.2;
 
 /** Keeps a lone player company. The bot takes no seat, and goes when a second player comes. */
 export function addBot(room: Room<Game>): void {
-  let bot: Fox | undefined;
+  // A restored room may have it already.
+  let bot: Fox | undefined = [...room.entities.fox.values()].find(({ owner }) => !owner);
 
   const follow = (): void => {
     if (room.players.size === 1) bot ??= spawnFox(room, "Bot");

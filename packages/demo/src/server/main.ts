@@ -6,11 +6,12 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { DEFAULT_PORT, startDemo } from "./start-demo.ts";
 
-const USAGE = `Usage: npm start -- [DIR] [--port N] [--host H]
+const USAGE = `Usage: npm start -- [DIR] [--port N] [--host H] [--store DIR]
 
-  DIR       a folder with a Spine character, a texture and sounds (default: the demo's own)
-  --port N  default ${DEFAULT_PORT}, or a free port if that one is busy
-  --host H  default 127.0.0.1; 0.0.0.0 lets in phones and other machines`;
+  DIR          a folder with a Spine character, a texture and sounds (default: the demo's own)
+  --port N     default ${DEFAULT_PORT}, or a free port if that one is busy
+  --host H     default 127.0.0.1; 0.0.0.0 lets in phones and other machines
+  --store DIR  saves games there, so that they go on after a restart`;
 
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
@@ -18,6 +19,7 @@ async function main(): Promise<void> {
     options: {
       port: { type: "string" },
       host: { type: "string" },
+      store: { type: "string" },
       help: { type: "boolean", short: "h" },
     },
   });
@@ -31,6 +33,7 @@ async function main(): Promise<void> {
   const demo = await startDemo({
     page,
     resources: resolve(positionals[0] ?? resolve(page, "../assets")),
+    saves: values.store,
     host: values.host || "127.0.0.1",
     port: values.port === undefined ? undefined : Number(values.port),
   });

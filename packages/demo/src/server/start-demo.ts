@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { createServer as createHttpServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { createServer, type DatagramTransport } from "@rask/server";
+import { createServer, type DatagramTransport, folderStore } from "@rask/server";
 import { webrtc } from "@rask/webrtc/server";
 import { gameOptions } from "./game-options.ts";
 
@@ -19,6 +19,8 @@ export interface DemoOptions {
   /** The folder of the built page. */
   page: string;
   resources: string;
+  /** A folder in which games outlive a restart. */
+  saves?: string | undefined;
   host: string;
   /** Without it: `DEFAULT_PORT`, or a free one if that is busy. */
   port?: number;
@@ -32,7 +34,8 @@ export interface Demo {
 }
 
 /** Serves the page and the game on one port. */
-export async function startDemo({ page, resources, host, port }: DemoOptions): Promise<Demo> {
+export async function startDemo(options: DemoOptions): Promise<Demo> {
+  const { page, resources, saves, host, port } = options;
   let datagrams: DatagramTransport | undefined;
   let laneProblem: string | undefined;
   const http = createHttpServer(await servePage(page, () => !!datagrams));
@@ -43,7 +46,13 @@ export async function startDemo({ page, resources, host, port }: DemoOptions): P
     laneProblem = (error as Error).message;
   }
 
-  const server = createServer({ ...gameOptions, resources: { folder: resources }, datagrams });
+  const store = saves === undefined ? undefined : folderStore(saves);
+  const server = createServer({
+    ...gameOptions,
+    resources: { folder: resources },
+    datagrams,
+    store,
+  });
   async function close(): Promise<void> {
     await server.close();
     datagrams?.close?.();

@@ -1,6 +1,6 @@
 import type { BitWriter } from "@rask/protocol-codec";
 import type { PlayerState } from "../definition/game.ts";
-import { PLAYER_TYPE, type Schema } from "../definition/schema.ts";
+import { canonical, PLAYER_TYPE, type Schema } from "../definition/schema.ts";
 import type { StateDecoder } from "../format/state-format.ts";
 import { type Input, INPUT_SECONDS } from "../format/uplink.ts";
 
@@ -17,7 +17,7 @@ export class Outbox {
   /** The state has changed, or was lost, since it was last sent. */
   stateUnsent: boolean = false;
   inputsUnsent: boolean = false;
-  readonly #schema: Schema;
+  #schema: Schema;
   readonly #maxInputs: number;
   #state: unknown[] | undefined;
   #jumps: number = 0;
@@ -43,6 +43,15 @@ export class Outbox {
     this.#state = state;
     this.#jumps = $jumps;
     this.#correctionsAtSet = this.#corrections;
+  }
+
+  /** For a restored room. Inputs that are lost, or were made for another input, are dropped. */
+  renew(schema: Schema, isRollback: boolean): void {
+    const specsOf = ({ input }: Schema): string =>
+      canonical(input?.fields.map(({ name, spec }) => [name, spec]));
+    if (isRollback || specsOf(schema) !== specsOf(this.#schema)) this.inputs = [];
+    this.#schema = schema;
+    this.stateUnsent = !!this.#state;
   }
 
   corrected(corrections: number): void {

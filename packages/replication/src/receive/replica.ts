@@ -9,7 +9,8 @@ import { PieceAssembly } from "./piece-assembly.ts";
 /** The client's side of an entity. */
 export interface ReplicaEntity {
   readonly id: number;
-  readonly shape: Shape;
+  /** Changes only when a restored room has another definition. */
+  shape: Shape;
   /** What game code holds: a plain object that is updated in place. */
   readonly handle: Fields;
   /** Kept from the first time that the entity is drawn. */
@@ -40,6 +41,14 @@ export interface ReplicaTime {
   readonly ticksPerFrame: number;
 }
 
+interface TypeMaps {
+  readonly handles: Map<number, Fields>;
+  readonly entities: Map<number, ReplicaEntity>;
+}
+
+/** A game may name a type as a built-in one is named. */
+const keyOf = ({ index, name }: Shape): string | number => (index > PLAYER_TYPE ? name : index);
+
 /** An entity that was silent for more frames than this stood still; it did not just lose packets. */
 const REST_FRAMES = 8;
 
@@ -48,20 +57,48 @@ const KEY = Symbol();
 
 /** A client's copy of what it sees of a world. */
 export class Replica {
-  /** The handles, by type index and id. */
-  readonly handles: Map<number, Fields>[];
   readonly state: Fields;
-  readonly #byId: Map<number, ReplicaEntity>[];
+  /** By type, whatever its number in the server's definition. */
+  readonly #types: Map<string | number, TypeMaps> = new Map();
+  /** The same, by that number. */
+  #byIndex: TypeMaps[];
+  /** What a restored room has not sent again yet. */
+  readonly #stale: Set<ReplicaEntity> = new Set();
   readonly #entities: WeakMap<object, ReplicaEntity> = new WeakMap();
-  readonly #assembly: PieceAssembly = new PieceAssembly();
+  #assembly: PieceAssembly = new PieceAssembly();
 
   constructor(schema: Schema) {
     const shape = schema.types[STATE_TYPE]!;
-    this.handles = schema.types.map(entityMap);
-    this.#byId = schema.types.map(() => new Map());
+    this.#byIndex = schema.types.map((type) => this.#mapsOf(keyOf(type)));
     const entity = this.#create(0, shape);
     entity.values = shape.fields.map(({ codec }) => codec.initial);
     this.state = Object.assign(entity.handle, shape.toFields(entity.values));
+  }
+
+  /** The handles, by type index and id. */
+  get handles(): Map<number, Fields>[] {
+    return this.#byIndex.map(({ handles }) => handles);
+  }
+
+  /** The same for one of the game's types, which the server's definition may gain only later. */
+  handlesOf(type: string): Map<number, Fields> {
+    return this.#mapsOf(type).handles;
+  }
+
+  /** All comes again, perhaps under another definition. Until then each entity stays as it is. */
+  renew(schema: Schema): void {
+    this.#byIndex = schema.types.map((type) => this.#mapsOf(keyOf(type)));
+    this.#assembly = new PieceAssembly();
+    for (const { entities } of this.#types.values()) {
+      for (const entity of entities.values()) {
+        this.#stale.add(Object.assign(entity, { timeline: undefined, tick: 0 }));
+      }
+    }
+  }
+
+  /** All has come again. Despawns what has not. */
+  dropStale(): Change[] {
+    return Array.from(this.#stale, (entity) => this.#remove(entity));
   }
 
   entityOf(handle: object): ReplicaEntity | undefined {
@@ -100,17 +137,16 @@ export class Replica {
 
   #apply(tick: number, update: EntityUpdate, time: ReplicaTime): Change | undefined {
     const { id, shape, whole, values } = update;
-    const known = this.#byId[shape.index]!.get(id);
+    const known = this.#byIndex[shape.index]!.entities.get(id);
+    const isStale = this.#stale.size > 0 && this.#stale.has(known!);
+    const base = isStale ? undefined : known;
     // An update can come without its spawn. The server notices the loss and sends the whole entity.
-    if (shape.fit === "unknown" || (!known && !(whole && values))) return undefined;
-    const revisions = values && shape.nestedMask ? applyNested(update, values, known) : undefined;
+    if (shape.fit === "unknown" || (!base && !(whole && values))) return undefined;
+    if (!values) return this.#remove(known!);
+    const revisions = shape.nestedMask ? applyNested(update, values, base) : undefined;
     const entity = known ?? this.#create(id, shape);
-    if (!values) {
-      entity.alive = false;
-      this.handles[shape.index]!.delete(id);
-      this.#byId[shape.index]!.delete(id);
-      return ["despawn", entity, []];
-    }
+    if (isStale) this.#stale.delete(Object.assign(entity, { shape, timeline: undefined }));
+    const isByName = isStale || shape.fit === "adapted";
 
     const changed: string[] = [];
     if (whole && entity.owner !== update.owner) {
@@ -124,11 +160,11 @@ export class Replica {
       // An equal part of a nested field is already the same object.
       const { name, codec } = shape.fields[at]!;
       const isSame = codec.nesting ? values[at] === before : sameValue(values[at], before);
-      if (at === shape.jumps || (known && isSame) || shape.fit === "adapted") continue;
+      if (at === shape.jumps || (known && isSame) || isByName) continue;
       handle[name] = exposed(values[at]);
       changed.push(name);
     }
-    if (shape.fit === "adapted") {
+    if (isByName) {
       for (const [name, value] of Object.entries(shape.toFields(values))) {
         if (known && sameValue(value, handle[name])) continue;
         handle[name] = value;
@@ -151,6 +187,20 @@ export class Replica {
     return [known ? "change" : "spawn", entity, changed];
   }
 
+  #remove(entity: ReplicaEntity): Change {
+    const { handles, entities } = this.#mapsOf(keyOf(entity.shape));
+    entity.alive = false;
+    handles.delete(entity.id);
+    entities.delete(entity.id);
+    this.#stale.delete(entity);
+    return ["despawn", entity, []];
+  }
+
+  #mapsOf(key: string | number): TypeMaps {
+    if (!this.#types.has(key)) this.#types.set(key, { handles: entityMap(), entities: new Map() });
+    return this.#types.get(key)!;
+  }
+
   #create(id: number, shape: Shape): ReplicaEntity {
     const entity: ReplicaEntity = {
       id,
@@ -166,8 +216,8 @@ export class Replica {
       alive: true,
     };
     if (shape.index > PLAYER_TYPE) identify(entity.handle, entity);
-    this.handles[shape.index]!.set(id, entity.handle);
-    this.#byId[shape.index]!.set(id, entity);
+    this.#byIndex[shape.index]!.handles.set(id, entity.handle);
+    this.#byIndex[shape.index]!.entities.set(id, entity);
     const key = Object.freeze({});
     Object.defineProperty(entity.handle, KEY, { value: key });
     this.#entities.set(key, entity);

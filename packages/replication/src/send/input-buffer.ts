@@ -22,6 +22,16 @@ export class InputBuffer {
     this.#tickRate = tickRate;
   }
 
+  get waiting(): readonly Input[] {
+    return this.#queue;
+  }
+
+  /** Goes on where another buffer has stopped. */
+  restore(applied: number, waiting: readonly Input[]): void {
+    this.applied = this.#newest = applied;
+    for (const input of waiting) this.add(input);
+  }
+
   /** Ignores repeats. A gap is skipped: a client only leaves one when it has dropped inputs. */
   add(input: Input): void {
     if (input.number <= this.#newest) return;

@@ -23,6 +23,10 @@ export class World implements ReadonlyWorld, ChangeLog {
   /** The handles of the game's entities, by type name and id. */
   readonly entities: Record<string, Map<number, Fields>> = {};
   readonly structLayouts: StructLayouts = new Map();
+  /** The players who have left. */
+  readonly dismissed: IdSet = new IdSet();
+  /** Ids are never used again, so a late packet or a reference cannot reach the wrong entity. */
+  nextId: number = 1;
   openFrame: number = 1;
   /** The tick of the latest commit. */
   #tick: number = 0;
@@ -30,12 +34,9 @@ export class World implements ReadonlyWorld, ChangeLog {
   readonly #accessors: PropertyDescriptorMap[];
   readonly #byId: Map<number, EntityRecord> = new Map();
   readonly #owned: Map<number, Set<EntityRecord>> = new Map();
-  readonly #dismissed: IdSet = new IdSet();
   readonly #gameProperties: GameProperties = new GameProperties();
   #changed: EntityRecord[] = [];
   readonly #freeSlots: number[] = [];
-  /** Ids are never used again, so a late packet or a reference cannot reach the wrong entity. */
-  #nextId: number = 1;
 
   constructor(schema: Schema, options: WorldOptions) {
     this.schema = schema;
@@ -46,7 +47,7 @@ export class World implements ReadonlyWorld, ChangeLog {
   }
 
   newId(): number {
-    return this.#nextId++;
+    return this.nextId++;
   }
 
   /** One of the game's entities. */
@@ -65,8 +66,8 @@ export class World implements ReadonlyWorld, ChangeLog {
     return this.#owned.get(player) ?? [];
   }
 
-  /** Makes one of the game's entities. */
-  spawn(name: string, fields: Fields = {}): EntityRecord {
+  /** Makes one of the game's entities. Only one from a save comes with its id. */
+  spawn(name: string, fields: Fields = {}, id?: number): EntityRecord {
     const shape = this.schema.types.find((type) => type.index > PLAYER_TYPE && type.name === name);
     if (!shape) throw new GameError("UNKNOWN_NAME", `The game has no entity "${name}".`);
     const carried: string[] = [];
@@ -79,7 +80,8 @@ export class World implements ReadonlyWorld, ChangeLog {
     if (this.#byId.size >= maxEntities) {
       throw new GameError("TOO_MANY_ENTITIES", `The room is at maxEntities (${maxEntities}).`);
     }
-    const record = this.create(shape.index, this.newId(), fields, checkOwner(shape, fields?.owner));
+    const owner = checkOwner(shape, fields?.owner);
+    const record = this.create(shape.index, id ?? this.newId(), fields, owner);
     for (const key of carried) record.handle[key] = fields[key];
     this.#byId.set(record.id, record);
     this.entities[name]!.set(record.id, record.handle);
@@ -114,7 +116,7 @@ export class World implements ReadonlyWorld, ChangeLog {
 
   /** A player has left. Despawns what it owns, and from now on whatever it is given. */
   dismiss(player: number): void {
-    this.#dismissed.add(player);
+    this.dismissed.add(player);
     for (const record of [...this.ownedBy(player)]) this.despawn(record);
   }
 
@@ -152,7 +154,7 @@ export class World implements ReadonlyWorld, ChangeLog {
   }
 
   #despawnIfOrphan(record: EntityRecord): void {
-    if (record.owner !== undefined && this.#dismissed.has(record.owner)) this.despawn(record);
+    if (record.owner !== undefined && this.dismissed.has(record.owner)) this.despawn(record);
   }
 
   #own(record: EntityRecord): void {

@@ -85,11 +85,8 @@ export class RoomDesk {
   }
 
   async #askOwner(question: Question): Promise<Answer> {
-    const { rooms, directory } = this.#parts;
     const bytes = bytesOf(question);
-    const isHere = rooms.byName.has(question.name);
-    const place = isHere ? undefined : await answerTo(directory.find(question.name));
-    return this.#ask(place?.url, bytes);
+    return this.#ask(await this.#parts.rooms.locate(question.name, false), bytes);
   }
 
   async #ask(url: string | undefined, question: Uint8Array): Promise<Answer> {
@@ -113,6 +110,8 @@ export class RoomDesk {
     const { rooms, settings } = this.#parts;
     const question = valueOf<Question>(bytes);
     const { name, kind } = question;
+    // The asker may have been sent here by a room that has closed since, or that is only a save.
+    const isElsewhere = !!(await rooms.locate(name, question.to === "create"));
     const room = rooms.byName.get(name);
     if (question.to === "find") return room ? { found: { kind: room.kind } } : {};
     if (question.to === "reserve") {
@@ -120,11 +119,10 @@ export class RoomDesk {
       return { ticket: await room.reserve({ user: question.user }) };
     }
     if (question.to !== "create") throw new RaskError("BAD_CALL", "The room's server is too old.");
-    // The asker may have been sent here by a room that has closed since.
-    if (room || (await rooms.claim(name)) || rooms.byName.has(name)) throw roomExists();
+    if (room || isElsewhere) throw roomExists();
     const { metadata, options, hidden } = question;
     const plan = { name, kind: settings.kinds.get(kind), metadata: Object.freeze(metadata) };
-    await rooms.open({ ...plan, hidden: !!hidden, created: { options } }, ({ setup }) =>
+    await rooms.open({ ...plan, hidden: !!hidden, options, isCreated: true }, ({ setup }) =>
       setup.whenDone(),
     );
     return {};

@@ -75,17 +75,20 @@ export class RoomFinder {
     }
   }
 
-  /** Where a room that is not here lives. */
+  /** Where a room that was not here lives. A saved one may be here afterwards. */
   async find(room: string): Promise<Redirect | undefined> {
-    const place = await answerTo(this.#parts.directory.find(room));
-    return place?.url === undefined ? undefined : { url: place.url, room };
+    const url = await this.#parts.rooms.locate(room, false);
+    return url === undefined ? undefined : { url, room };
   }
 
   async #placeIn(name: string, request: SeatRequest): Promise<Entering | Redirect> {
     const { rooms } = this.#parts;
     const { kind, match, creates } = request;
     if (!this.roomHere(name) && request.isWaiting()) {
-      const url = creates ? await rooms.claim(name) : (await this.find(name))?.url;
+      // A name that was made up just now has no save.
+      const url = await (request.name === undefined
+        ? rooms.claim(name)
+        : rooms.locate(name, creates));
       if (url !== undefined) return { url, room: name };
     }
     if (!request.isWaiting()) {

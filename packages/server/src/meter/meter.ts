@@ -10,7 +10,7 @@ import { AsyncScope } from "./async-scope.ts";
 import { ConnectionMeter } from "./connection-meter.ts";
 import { HandshakeCount } from "./handshake-count.ts";
 import type { MeterParts } from "./meter-parts.ts";
-import type { SeatLedger } from "./seat-meter.ts";
+import { type SeatLedger, SeatMeter } from "./seat-meter.ts";
 import { overLimit, SPARE_SOCKETS } from "./tariff.ts";
 
 const FIRST_SWEEP_SIZE = 256;
@@ -34,14 +34,12 @@ export class Meter {
   }
 
   connect(address: string): ConnectionMeter {
-    const key = addressKey(address);
-    let meter = this.#addresses.get(key);
-    if (!meter) {
-      const nowMs = this.#parts.clock.now();
-      if (this.#addresses.size >= this.#sweepSize) this.#sweep(nowMs);
-      this.#addresses.set(key, (meter = new AddressMeter(this.#parts, key, nowMs)));
-    }
-    return new ConnectionMeter(this.#parts, this.#ledger, meter);
+    return new ConnectionMeter(this.#parts, this.#ledger, this.#meterOf(addressKey(address)));
+  }
+
+  /** A seat from a save counts, but is never refused. `key` is the `address` of its former meter. */
+  restoredSeat(key: string): SeatMeter {
+    return new SeatMeter(this.#parts, this.#ledger, this.#meterOf(key));
   }
 
   /** Returns a function that ends the handshake. Throws if there are too many. */
@@ -53,6 +51,16 @@ export class Meter {
     const end = this.#handshakes.begin(address);
     if (end) return end;
     throw overLimit("TOO_MANY_HANDSHAKES", "This address is at", limits, "maxHandshakesPerAddress");
+  }
+
+  #meterOf(key: string): AddressMeter {
+    let meter = this.#addresses.get(key);
+    if (!meter) {
+      const nowMs = this.#parts.clock.now();
+      if (this.#addresses.size >= this.#sweepSize) this.#sweep(nowMs);
+      this.#addresses.set(key, (meter = new AddressMeter(this.#parts, key, nowMs)));
+    }
+    return meter;
   }
 
   /** An address outlives its clients until its debts are paid. */

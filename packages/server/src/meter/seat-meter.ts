@@ -69,6 +69,10 @@ export class SeatMeter {
     this.#relay.tokens /= 4;
   }
 
+  get address(): string {
+    return this.#address.address;
+  }
+
   /** The seat counts from now until `close`. */
   open(vacate: (error: RaskError) => void): void {
     this.#isReplacement = this.#address.keepsTooMany;

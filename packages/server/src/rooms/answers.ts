@@ -1,10 +1,11 @@
+import type { RaskError } from "@rask/connection";
 import { backlogCostOf, type OutgoingEvent } from "@rask/connection/internal-server";
 import type { EncodedEvent, PeerView } from "@rask/replication/internal-server";
 
 /** One player's requests that are under way. An answer waits here for its state, so no event does. */
 export class Answers {
-  /** Handlers that have begun and not ended. */
-  running: number = 0;
+  /** Handlers that have begun and not ended, each as what answers for it in its place. */
+  readonly running: Set<(failure: RaskError) => void> = new Set();
   /** Above the number of every request so far. */
   nextId: number = 0;
   /** What the waiting answers count for in a backlog. */

@@ -62,6 +62,10 @@ export class Door {
     return this.#used(this.#players) + (this.#isOpen ? 0 : this.#players.waiting.size);
   }
 
+  get isIdle(): boolean {
+    return this.#entries.size === 0;
+  }
+
   /** A player is on its way in. */
   get expectsPlayer(): boolean {
     const { waiting, holding } = this.#players;
@@ -105,7 +109,7 @@ export class Door {
 
   /** For a change that game code makes, in the middle of which no `join` or `close` may be told. */
   advanceSoon(): void {
-    const isStill = this.#entries.size === 0 && this.#room.players.size > 0;
+    const isStill = this.isIdle && this.#room.players.size > 0;
     if (!isStill) queueMicrotask(() => this.advance());
   }
 

@@ -1,22 +1,32 @@
-import { RaskError, type RoomMetadata } from "@rask/connection";
+import { RaskError } from "@rask/connection";
 import { publicFace } from "@rask/connection/internal-server";
-import { Audience, type Fields, World } from "@rask/replication/internal-server";
+import { Audience, type World } from "@rask/replication/internal-server";
 import type { RoomRecord } from "../directory/room-directory.ts";
 import type { Kind } from "../kinds.ts";
 import { copyOf } from "./copies.ts";
 import { Door } from "./door.ts";
 import { FrameSender } from "./frame-sender.ts";
 import { JoinChecks } from "./join-checks.ts";
-import { ROOM_MEMBERS, type Setting, SETTING_MEMBERS } from "./public-members.ts";
+import {
+  type OwnMember,
+  ROOM_MEMBERS,
+  type Setting,
+  SETTING_MEMBERS,
+  WORLD_MEMBERS,
+  type WorldMember,
+} from "./public-members.ts";
 import { RoomEvents } from "./room-events.ts";
 import type { RoomService } from "./room-handle.ts";
 import { interestOf } from "./room-interest.ts";
 import { RoomListeners } from "./room-listeners.ts";
 import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
+import type { RoomPlan } from "./room-plan.ts";
 import { RoomRequests } from "./room-requests.ts";
+import type { RoomSaver } from "./room-saver.ts";
 import { RoomSettings } from "./room-settings.ts";
 import { RoomSetup } from "./room-setup.ts";
 import { RoomTimers } from "./room-timers.ts";
+import { checkGroup, RoomWorld } from "./room-world.ts";
 import type {
   BroadcastOptions,
   JoinRequest,
@@ -26,22 +36,14 @@ import type {
   StateCheck,
 } from "./room.ts";
 import { Roster } from "./roster.ts";
+import { hashOfSecret } from "./seat-key.ts";
 import { Seat } from "./seat.ts";
+import type { Farewell } from "./session.ts";
 import { Tickets } from "./tickets.ts";
 import { Vacancy } from "./vacancy.ts";
 
-/** What a room is opened with. */
-export interface RoomPlan {
-  readonly name: string;
-  readonly kind: Kind;
-  readonly metadata: RoomMetadata;
-  readonly hidden?: boolean;
-  /** Only a room of `createRoom` has it. */
-  readonly created?: { readonly options: unknown };
-}
-
 /** A room of this server, from the start of its loading. */
-export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
+export class LiveRoom implements Pick<Room, OwnMember>, SeatRoom<Seat> {
   readonly name: string;
   readonly kind: string | undefined;
   readonly ofKind: Kind;
@@ -65,19 +67,25 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
   readonly door: Door;
   readonly vacancy: Vacancy;
   readonly setup: RoomSetup;
-  /** Why it has closed. */
+  readonly restored: boolean;
+  /** Only the first. Game code may assign its `face` another. */
+  readonly data: Room["data"] = {};
+  /** Undefined without a store. */
+  saver: RoomSaver | undefined;
+  /** It is about to be suspended, and starts no more requests. */
+  isSettling: boolean = false;
+  /** Why it has closed, or been suspended. */
   ending: RaskError | undefined;
   stateCheck: StateCheck | undefined;
   readonly #parts: RoomParts;
   /** Called when the room's record may have changed or the room has closed. */
   readonly #changed: (room: LiveRoom) => void;
-  readonly #timers: RoomTimers = new RoomTimers(this.report);
-  readonly #historyTicks: number;
-  #tick: number = 0;
+  readonly #timers: RoomTimers;
+  #tick: number;
 
   constructor(parts: RoomParts, plan: RoomPlan, changed: (room: LiveRoom) => void) {
-    const { name, kind, metadata, hidden = false, created } = plan;
-    const { schema, limits, tickRate } = kind;
+    const { name, kind, metadata, hidden = false, isCreated, restored } = plan;
+    const { limits, tickRate } = kind;
     const { clock, reporter, hooks } = parts;
     this.name = name;
     this.kind = kind.name;
@@ -85,11 +93,12 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
     this.server = parts.service;
     this.#parts = parts;
     this.#changed = changed;
+    this.restored = !!restored;
+    this.#tick = restored?.tick ?? 0;
+    this.#timers = new RoomTimers((this.#tick * 1000) / tickRate, this.report);
     this.settings = new RoomSettings(kind, { metadata, hidden }, () => this.#settingChanged());
-    const historyTicks = (this.#historyTicks = schema.input
-      ? (limits.rewindMs * tickRate) / 1000
-      : 0);
-    this.world = new World(schema, { maxEntities: limits.maxEntities, historyTicks });
+    const ofWorld = new RoomWorld(this);
+    this.world = ofWorld.world;
     this.audience = new Audience(this.world);
     this.frames = new FrameSender(this.world, this.audience);
     this.events = new RoomEvents(kind, this.world, this.report);
@@ -100,16 +109,15 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
     this.players = this.roster.players;
     this.spectators = this.roster.spectators;
     this.checks = new JoinChecks(hooks, this.report);
-    this.tickets = new Tickets(name, clock, limits.ticketMs, () => this.door.advance());
+    this.tickets = new Tickets(this, clock, limits.ticketMs);
     this.door = new Door(this);
-    this.vacancy = new Vacancy(this, clock, created ? limits.ticketMs : 0);
+    this.vacancy = new Vacancy(this, clock, isCreated ? limits.ticketMs : 0);
     this.setup = new RoomSetup(this, hooks, reporter);
-    this.face = Object.defineProperties(
-      publicFace<Omit<Room, Setting>>(this, ROOM_MEMBERS),
-      Object.getOwnPropertyDescriptors(
-        publicFace<Pick<Room, Setting>>(this.settings, SETTING_MEMBERS),
-      ),
-    ) as Room;
+    this.face = joined(
+      publicFace<Pick<Room, OwnMember>>(this, ROOM_MEMBERS),
+      publicFace<Pick<Room, Setting>>(this.settings, SETTING_MEMBERS),
+      publicFace<Pick<Room, WorldMember>>(ofWorld, WORLD_MEMBERS),
+    );
   }
 
   get isOpen(): boolean {
@@ -125,14 +133,6 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
     const { metadata, capacity, locked, hidden } = this.settings;
     const players = this.door.playerCount;
     return { name, ...(kind && { kind }), players, capacity, locked, hidden, metadata };
-  }
-
-  get state(): Fields {
-    return this.world.state.handle;
-  }
-
-  get entities(): Room["entities"] {
-    return this.world.entities as never;
   }
 
   on: Room["on"] = (name, listener) => {
@@ -167,29 +167,6 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
     return this.#timers.add(intervalMs, true, callback);
   }
 
-  spawn(type: string, fields?: object): never {
-    return this.world.spawn(type, fields as Fields).handle as never;
-  }
-
-  despawn(entity: object): void {
-    this.world.despawn(this.world.recordOf(entity));
-  }
-
-  teleport(entity: object): void {
-    this.world.recordOf(entity).teleport();
-  }
-
-  setPriority(entity: object, priority: number): void {
-    if (!Number.isFinite(priority) || priority <= 0) {
-      throw new RaskError("BAD_CALL", "A priority must be a number above 0.");
-    }
-    this.world.recordOf(entity).priority = priority;
-  }
-
-  setGroup(entity: object, group: string | undefined): void {
-    this.world.recordOf(entity).setGroup(checkGroup(group));
-  }
-
   setInterest(interest: RoomInterest | undefined): void {
     this.audience.setInterest(interest && interestOf(this, interest, this.#parts.reporter));
   }
@@ -211,27 +188,18 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
     this.stateCheck = check;
   }
 
-  rewind<E extends object>(player: Player, entities: Iterable<E>): E[] {
-    if (!this.ofKind.schema.input) {
-      throw new RaskError(
-        "BAD_CALL",
-        "rewind needs a game with `input`, which says what was seen.",
-      );
-    }
-    const claimed = this.seats.get(player.id)?.inputs?.viewTick ?? this.tick;
-    const tick = Math.max(claimed, this.tick - this.#historyTicks);
-    return Array.from(
-      entities,
-      (entity) => this.world.rewind(this.world.recordOf(entity), tick) as E,
-    );
-  }
-
   close(reason: string = "The room was closed."): void {
     this.end(new RaskError("ROOM_CLOSED", String(reason)));
   }
 
+  async save(): Promise<void> {
+    if (!this.saver) throw new RaskError("BAD_CALL", "room.save() needs a server with a `store`.");
+    return this.saver.save();
+  }
+
   seatOf(secret: string): Seat | undefined {
-    return [...this.seats.values()].find((seat) => !seat.plain && seat.key.fits(secret));
+    const hash = hashOfSecret(secret);
+    return [...this.seats.values()].find((seat) => !seat.plain && seat.key.fits(hash));
   }
 
   /** Only for an applicant whom the door lets in. `roster.admit` must follow at once. */
@@ -246,17 +214,22 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
 
   end(error: RaskError): void {
     if (this.ending) return;
-    this.ending = error;
-    this.setup.stop(error);
-    this.door.close(error);
-    this.tickets.clear();
-    this.vacancy.stop();
+    this.#stop(error);
     this.frames.whenSent(() => {
       this.roster.evict([...this.seats.values()], error);
       this.notices.close();
       this.#timers.clear();
       this.#changed(this);
     });
+  }
+
+  /** Ends it here without a word to game code, between two ticks. Its clients wait for `Farewell`. */
+  suspend(error: RaskError): Farewell {
+    this.#stop(error);
+    const farewells = Array.from(this.seats.values(), (seat) => seat.suspend(error));
+    this.#timers.clear();
+    this.#changed(this);
+    return (url) => farewells.forEach((farewell) => farewell?.(url));
   }
 
   step(): void {
@@ -276,6 +249,14 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
     }
   }
 
+  #stop(error: RaskError): void {
+    this.ending = error;
+    this.setup.stop(error);
+    this.door.close(error);
+    this.tickets.clear();
+    this.vacancy.stop();
+  }
+
   #settingChanged(): void {
     if (!this.isOpen || !this.setup.isDone) return;
     this.#changed(this);
@@ -283,7 +264,7 @@ export class LiveRoom implements Omit<Room, Setting>, SeatRoom<Seat> {
   }
 }
 
-function checkGroup(group: string | undefined): string | undefined {
-  if (group === undefined || typeof group === "string") return group;
-  throw new RaskError("BAD_CALL", "A group's name must be text.");
+function joined(...parts: Partial<Room>[]): Room {
+  const members = parts.map((part) => Object.getOwnPropertyDescriptors(part));
+  return Object.defineProperties({}, Object.assign({}, ...members)) as Room;
 }

@@ -4,9 +4,11 @@ import { OwnRecords } from "../directory/own-records.ts";
 import type { DirectoryHost, RoomDirectory, RoomRecord } from "../directory/room-directory.ts";
 import type { Limits } from "../limits.ts";
 import { overLimit } from "../meter/tariff.ts";
-import { LiveRoom, type RoomPlan } from "./live-room.ts";
+import { LiveRoom } from "./live-room.ts";
 import { isGeneratedName } from "./room-names.ts";
 import type { RoomParts } from "./room-parts.ts";
+import type { RoomPlan } from "./room-plan.ts";
+import type { RoomSaver } from "./room-saver.ts";
 import { RoomTickers } from "./room-tickers.ts";
 import type { Room } from "./room.ts";
 
@@ -15,6 +17,15 @@ export interface OpenRoomsParts {
   readonly limits: Limits;
   readonly directory: RoomDirectory;
   readonly afterTick: () => void;
+}
+
+/** What a store adds to the life of rooms. */
+export interface RoomKeeper {
+  /** Opens the room if it has a save. */
+  wake(name: string): Promise<void>;
+  saverOf(room: LiveRoom, plan: RoomPlan): RoomSaver;
+  /** Another server has the room now. */
+  lose(room: LiveRoom): void;
 }
 
 export const shuttingDown = (): RaskError =>
@@ -27,12 +38,13 @@ export class OpenRooms {
   /** Those that have loaded, as game code sees them. */
   readonly faces: Map<string, Room> = new Map();
   draining: boolean = false;
+  keeper: RoomKeeper | undefined;
   readonly #parts: OpenRoomsParts;
   readonly #records: OwnRecords;
   readonly #tickers: RoomTickers;
   /** Rooms that a search for any seat has opened, which others may wait for while they load. */
   readonly #forAnyone: WeakSet<LiveRoom> = new WeakSet();
-  /** Closed rooms whose listeners may be saving what the next `loadRoom` of that name will read. */
+  /** Closed rooms whose listeners or saves may be writing what the next room of that name will read. */
   readonly #saving: Map<string, Promise<void>> = new Map();
   readonly #whenEmpty: (() => void)[] = [];
 
@@ -60,6 +72,29 @@ export class OpenRooms {
     return url;
   }
 
+  /**
+   * The server that has this room, unless it is this one, where a saved room is woken. A caller that
+   * `opens` gets the name of a room that does not exist, as with `claim`.
+   */
+  async locate(name: string, opens: boolean): Promise<string | undefined> {
+    const { keeper } = this;
+    if (this.byName.has(name)) return undefined;
+    if (!keeper) {
+      return opens ? this.claim(name) : (await answerTo(this.#parts.directory.find(name)))?.url;
+    }
+    await this.saved(name);
+    const url = await this.claim(name);
+    if (url !== undefined) return url;
+    try {
+      await keeper.wake(name);
+    } catch (error) {
+      this.release(name);
+      throw error;
+    }
+    if (!opens) this.release(name);
+    return undefined;
+  }
+
   /** Gives up a name, unless a room here still needs it. */
   release(name: string): void {
     if (!this.byName.has(name) && !this.#saving.has(name)) this.#records.release(name);
@@ -67,17 +102,19 @@ export class OpenRooms {
 
   /** `first` puts whoever wants the room at its door, before any game code runs. */
   open<Result>(plan: RoomPlan, first: (room: LiveRoom) => Result): Result {
-    const { name, metadata, created } = plan;
+    const { name, metadata, options, isCreated } = plan;
     const refusal = this.draining ? shuttingDown() : this.#makeSpace();
     if (refusal) {
       this.release(name);
       throw refusal;
     }
     const room = new LiveRoom(this.#parts.room, plan, () => this.#sync(room));
+    room.saver = this.keeper?.saverOf(room, plan);
     this.byName.set(name, room);
-    if (!created && isGeneratedName(name)) this.#forAnyone.add(room);
+    if (!isCreated && isGeneratedName(name)) this.#forAnyone.add(room);
     const result = first(room);
-    room.setup.run({ name, metadata, options: created?.options }, this.#saving.get(name), () => {
+    if (room.ending) return result;
+    room.setup.run({ name, metadata, options }, this.#saving.get(name), () => {
       this.faces.set(name, room.face);
       this.#tickers.add(room);
       this.#parts.room.reporter.logger.debug({ room: name }, "A room opened.");
@@ -92,11 +129,17 @@ export class OpenRooms {
     return isOffered ? room.record : { ...room.record, hidden: true };
   }
 
+  stopOpening(): void {
+    if (this.draining) return;
+    this.draining = true;
+    this.#records.drain();
+    for (const room of this.byName.values()) if (room.isOpen) this.#sync(room);
+  }
+
   /** Takes no new rooms, and resolves when the last one has closed, at the latest in `graceMs`. */
   drain(graceMs: number): Promise<void> {
     const endAll = (): void => this.byName.forEach((room) => room.end(shuttingDown()));
-    if (!this.draining) this.#records.drain();
-    this.draining = true;
+    this.stopOpening();
     if (graceMs === 0) endAll();
     for (const room of this.byName.values()) {
       room.vacancy.hurry();
@@ -108,8 +151,8 @@ export class OpenRooms {
   }
 
   /** Until then, the names of closed rooms must not go to another server. */
-  async saved(): Promise<void> {
-    await Promise.all(this.#saving.values());
+  async saved(name?: string): Promise<void> {
+    await (name === undefined ? Promise.all(this.#saving.values()) : this.#saving.get(name));
   }
 
   /** Empty rooms that clients leave behind must not keep other players from theirs. */
@@ -125,28 +168,31 @@ export class OpenRooms {
   }
 
   #displace(name: string): void {
-    this.byName.get(name)?.close("Another server has taken over the room.");
+    const room = this.byName.get(name);
+    if (room && this.keeper) this.keeper.lose(room);
+    else room?.close("Another server has taken over the room.");
     if (this.#saving.has(name)) this.#records.release(name);
   }
 
   #sync(room: LiveRoom): void {
-    const { name, ofKind, setup } = room;
+    const { name, ofKind, setup, restored, saver } = room;
     if (room.isOpen) {
       // Without this, a slow `loadRoom` would outlast the claim.
-      if (setup.isDone || ofKind.loadRoom) this.#records.publish(this.recordOf(room));
+      if (setup.isDone || ofKind.loadRoom || restored) this.#records.publish(this.recordOf(room));
       return;
     }
     this.byName.delete(name);
     this.#tickers.remove(room);
-    if (this.faces.delete(name) && ofKind.loadRoom) this.#keepName(room);
+    if ((this.faces.delete(name) && ofKind.loadRoom) || saver) this.#keepName(room);
     this.release(name);
     this.#parts.room.reporter.logger.debug({ room: name }, "A room closed.");
     if (this.byName.size > 0) return;
     for (const done of this.#whenEmpty.splice(0)) done();
   }
 
-  #keepName({ name, face, record }: LiveRoom): void {
-    const saved = this.#parts.room.lastListeners.endedIn(face).then(() => {
+  #keepName({ name, face, record, saver }: LiveRoom): void {
+    const saved = this.#parts.room.lastListeners.endedIn(face).then(async () => {
+      await saver?.finish();
       if (this.#saving.get(name) !== saved) return;
       this.#saving.delete(name);
       this.release(name);

@@ -3,6 +3,7 @@ import { guarded } from "@rask/connection/internal-server";
 import type { PlayerState } from "@rask/replication";
 import {
   type EntityRecord,
+  type Fields,
   PLAYER_TYPE,
   SEAT_TYPE,
   type Shape,
@@ -16,6 +17,15 @@ export interface StateRoom {
   readonly report: (error: unknown) => void;
 }
 
+export interface SavedOwnState {
+  readonly state?: PlayerState | undefined;
+  /** The private fields of the seat. */
+  readonly correction: Fields;
+  readonly awaited?: number | undefined;
+}
+
+/** More than are made between two saves, and less than half of their range. */
+const LOST_CORRECTIONS = 0x4000;
 /** A player whose state game code sets again within this time is being carried along. */
 const CARRIED_MS = 250;
 
@@ -60,10 +70,27 @@ export class OwnState {
     this.#receive(values);
   }
 
-  /** A page that has reloaded is told where its player stands. */
-  restart(): void {
+  /** A page that has reloaded, or whose room has gone back, is told where its player stands. */
+  restart(isRollback: boolean): void {
+    const seat = this.#seat.handle;
     this.#awaited = undefined;
-    if (this.record) this.#tell();
+    if (!this.record) return;
+    // It may know of corrections that the save does not, and must not take this for one of those.
+    if (isRollback) seat.corrections = ((seat.corrections as number) + LOST_CORRECTIONS) % 0xffff;
+    this.#tell();
+    if (isRollback) this.#awaited = seat.corrections as number;
+  }
+
+  saved(): SavedOwnState {
+    const { corrections, x, y, status } = this.#seat.handle;
+    const correction = { corrections, x, y, status };
+    return { state: this.state && { ...this.state }, correction, awaited: this.#awaited };
+  }
+
+  restore({ state, correction, awaited }: SavedOwnState): void {
+    if (state) this.#store(this.#valuesOf(state));
+    Object.assign(this.#seat.handle, correction);
+    this.#awaited = awaited;
   }
 
   /** A state from the player, which the room's check may refuse or correct. */

@@ -8,19 +8,34 @@ export const SETTING_MEMBERS = {
   keepAliveMs: true,
   locked: true,
   hidden: true,
+  persistent: true,
+} as const;
+
+export const WORLD_MEMBERS = {
+  state: true,
+  entities: true,
+  spawn: true,
+  despawn: true,
+  teleport: true,
+  setPriority: true,
+  setGroup: true,
+  rewind: true,
 } as const;
 
 export type Setting = keyof typeof SETTING_MEMBERS;
+export type WorldMember = keyof typeof WORLD_MEMBERS;
+export type OwnMember = Exclude<keyof Room, Setting | WorldMember>;
 
-export const ROOM_MEMBERS: Record<Exclude<keyof Room, Setting>, true> = {
+export const ROOM_MEMBERS: Record<OwnMember, true> = {
   name: true,
   kind: true,
   server: true,
   tick: true,
   players: true,
   spectators: true,
-  state: true,
-  entities: true,
+  data: true,
+  restored: true,
+  save: true,
   reserve: true,
   checkJoin: true,
   on: true,
@@ -28,15 +43,9 @@ export const ROOM_MEMBERS: Record<Exclude<keyof Room, Setting>, true> = {
   onRequest: true,
   after: true,
   every: true,
-  spawn: true,
-  despawn: true,
-  teleport: true,
-  setPriority: true,
-  setGroup: true,
   setInterest: true,
   broadcast: true,
   checkState: true,
-  rewind: true,
   close: true,
 };
 

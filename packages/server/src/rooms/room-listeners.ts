@@ -2,7 +2,7 @@ import { checkNotice, Emitter } from "@rask/connection/internal-server";
 import type { LastListeners } from "./last-listeners.ts";
 import type { Player, Room, RoomNotices } from "./room.ts";
 
-const NOTICES = "tick join leave away back spectatorJoin spectatorLeave close";
+const NOTICES = "tick join leave away back spectatorJoin spectatorLeave suspend close";
 
 type Listener = (...args: unknown[]) => unknown;
 
@@ -43,6 +43,10 @@ export class RoomListeners {
 
   tick(seconds: number): void {
     this.#emitter.emit("tick", seconds);
+  }
+
+  suspend(): void {
+    this.#emitter.emit("suspend");
   }
 
   emit(name: "join" | "spectatorJoin" | "away" | "back", player: Player): void {

@@ -10,6 +10,7 @@ import type { StateRoom } from "./own-state.ts";
 import type { RoomEvents } from "./room-events.ts";
 import type { RoomService } from "./room-handle.ts";
 import type { RoomRequests } from "./room-requests.ts";
+import type { RoomSaver } from "./room-saver.ts";
 import type { Room } from "./room.ts";
 
 /** What all rooms and seats of a server share. */
@@ -27,6 +28,8 @@ export interface SeatRoom<Seat> extends StateRoom {
   readonly name: string;
   readonly ofKind: Kind;
   readonly tick: number;
+  readonly saver: RoomSaver | undefined;
+  readonly isSettling: boolean;
   readonly face: Room;
   readonly audience: Audience;
   readonly seats: ReadonlyMap<number, Seat>;
@@ -42,6 +45,8 @@ export interface SeatRoom<Seat> extends StateRoom {
 
 /** What the handshake has learnt of a new player or spectator. */
 export interface Occupant {
+  /** Only one from a save has an id already. */
+  readonly id?: number;
   readonly user: unknown;
   readonly params: Fields;
   readonly plain: boolean;

@@ -57,18 +57,18 @@ export class RoomRequests {
       asker.answer(this.#failure(id!, { code, reason: "", message }));
     answers.received(id!);
     if (!handler) return turnDown(this.#missing(name));
-    if (answers.running >= limits.maxPendingRequests) {
+    if (answers.running.size >= limits.maxPendingRequests) {
       const what = "The player is at";
       return turnDown(overLimit("TOO_MANY_REQUESTS", what, limits, "maxPendingRequests"));
     }
 
     const finish = (encode: () => EncodedEvent): void => {
-      answers.running--;
+      answers.running.delete(turnDown);
       asker.answer(this.#orFailed(id!, encode));
     };
     const succeed = (result: unknown): void => finish(() => this.#result(name, id!, result));
     const fail = (error: unknown): void => finish(() => this.#refusal(id!, error));
-    answers.running++;
+    answers.running.add(turnDown);
     try {
       const result = meter.payUntilDone(bytes, () => handler(fields as never, face));
       if (result instanceof Promise) result.then(succeed, fail);

@@ -5,16 +5,23 @@ import { checkMetadata } from "./metadata.ts";
 import type { Setting } from "./public-members.ts";
 import type { Room } from "./room.ts";
 
-type Values = Pick<Room, Setting>;
+export type SettingValues = Pick<Room, Setting>;
 
 /** What game code can assign to a room, checked. */
-export class RoomSettings implements Values {
-  readonly #values: Values;
+export class RoomSettings implements SettingValues {
+  readonly #values: SettingValues;
   readonly #changed: () => void;
 
-  constructor(kind: Kind, first: Pick<Values, "metadata" | "hidden">, changed: () => void) {
+  constructor(kind: Kind, first: Pick<SettingValues, "metadata" | "hidden">, changed: () => void) {
     const { roomCapacity: capacity, spectatorCapacity } = kind;
-    this.#values = { ...first, capacity, spectatorCapacity, keepAliveMs: 0, locked: false };
+    this.#values = {
+      ...first,
+      capacity,
+      spectatorCapacity,
+      keepAliveMs: 0,
+      locked: false,
+      persistent: false,
+    };
     this.#changed = changed;
   }
 
@@ -66,7 +73,19 @@ export class RoomSettings implements Values {
     this.#set({ hidden: !!hidden });
   }
 
-  #set(values: Partial<Values>): void {
+  get persistent(): boolean {
+    return this.#values.persistent;
+  }
+
+  set persistent(persistent: boolean) {
+    this.#set({ persistent: !!persistent });
+  }
+
+  all(): SettingValues {
+    return { ...this.#values };
+  }
+
+  #set(values: Partial<SettingValues>): void {
     Object.assign(this.#values, values);
     this.#changed();
   }

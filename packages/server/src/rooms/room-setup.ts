@@ -5,13 +5,18 @@ import type { LoadRequest } from "../options.ts";
 import type { Reporter } from "../reporter.ts";
 import { whenDone } from "../when-done.ts";
 import type { AwaitedHooks } from "./awaited-hooks.ts";
+import type { RoomSaver } from "./room-saver.ts";
 import type { Room } from "./room.ts";
+import type { Seat } from "./seat.ts";
 
 interface NewRoom {
   readonly ofKind: Kind;
   readonly face: Room;
   readonly tick: number;
-  readonly isOpen: boolean;
+  readonly ending: RaskError | undefined;
+  readonly restored: boolean;
+  readonly saver: RoomSaver | undefined;
+  readonly seats: ReadonlyMap<number, Seat>;
   readonly report: (error: unknown) => void;
   readonly roster: { readonly hasBegun: boolean };
   readonly door: { open(): void };
@@ -28,9 +33,10 @@ export class RoomSetup {
   readonly #hooks: AwaitedHooks;
   readonly #reporter: Reporter;
   readonly #listened: Set<string> = new Set();
+  readonly #waiters: [resolve: () => void, reject: (error: RaskError) => void][] = [];
   #onRoomRuns: boolean = false;
   #giveUp: (() => void) | undefined;
-  #waiter: { resolve(): void; reject(error: RaskError): void } | undefined;
+  #startedIn: number = 0;
 
   constructor(room: NewRoom, hooks: AwaitedHooks, reporter: Reporter) {
     this.#room = room;
@@ -38,9 +44,10 @@ export class RoomSetup {
     this.#reporter = reporter;
   }
 
-  /** For one caller, before `run`. */
-  whenDone(): Promise<void> {
-    return new Promise((resolve, reject) => (this.#waiter = { resolve, reject }));
+  /** Rejects with the reason if the room ends first. */
+  async whenDone(): Promise<void> {
+    if (this.#room.ending) throw this.#room.ending;
+    if (!this.isDone) await new Promise<void>((...ends) => this.#waiters.push(ends));
   }
 
   /** `saved`: an earlier room of this name is done saving. `loaded` is called just before `onRoom`. */
@@ -48,31 +55,40 @@ export class RoomSetup {
     const room = this.#room;
     const { loadRoom } = room.ofKind;
     const start = (value: unknown): void => {
+      if (room.ending) return;
       loaded();
       this.#start(value);
     };
-    if (!loadRoom) return start(undefined);
+    const goOn = (value: unknown): void => {
+      if (!room.restored) return start(value);
+      room.saver!.markRunning().then(
+        () => start(value),
+        (error: RaskError) => room.end(error),
+      );
+    };
+    if (!loadRoom) return goOn(undefined);
     const hook = async (): Promise<unknown> => {
       await saved;
-      return room.isOpen && loadRoom(request);
+      return !room.ending && loadRoom(request);
     };
     this.#giveUp = this.#hooks.run({
       name: "loadRoom",
       hook,
       report: room.report,
-      done: (error, value) => (error ? room.end(error) : start(value)),
+      done: (error, value) => (error ? room.end(error) : goOn(value)),
     });
   }
 
   stop(error: RaskError): void {
     this.#giveUp?.();
-    this.#waiter?.reject(error);
+    for (const [, reject] of this.#waiters.splice(0)) reject(error);
   }
 
   /** Warns of one that `onRoom` adds after an `await` or a timer, which a join has overtaken. */
   noteListener(what: string): void {
     const { ofKind, roster, tick } = this.#room;
-    const isFirst = !this.#listened.has(what) && tick < SETUP_SECONDS * ofKind.tickRate;
+    const isFirst =
+      !this.#listened.has(what) && tick - this.#startedIn < SETUP_SECONDS * ofKind.tickRate;
     const isLate = roster.hasBegun && (this.#onRoomRuns || isFirst);
     this.#listened.add(what);
     if (!isLate || !ofKind.onRoom) return;
@@ -81,12 +97,16 @@ export class RoomSetup {
   }
 
   #start(loaded: unknown): void {
-    const { ofKind, face, door, report } = this.#room;
+    const { ofKind, face, door, report, saver, seats, tick } = this.#room;
     const run = (): unknown => ofKind.onRoom?.(face, loaded);
+    this.#startedIn = tick;
     this.#onRoomRuns = true;
     guarded(report, () => whenDone(run, () => (this.#onRoomRuns = false)));
     this.isDone = true;
+    saver?.start();
+    for (const seat of seats.values())
+      if (seat.unheard.length > 0) seat.speak(seat.unheard.splice(0));
     door.open();
-    this.#waiter?.resolve();
+    for (const [resolve] of this.#waiters.splice(0)) resolve();
   }
 }

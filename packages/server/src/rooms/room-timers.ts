@@ -14,9 +14,10 @@ const ROUNDING_MS = 1e-6;
 export class RoomTimers {
   readonly #timers: Set<Timer> = new Set();
   readonly #report: (error: unknown) => void;
-  #nowMs: number = 0;
+  #nowMs: number;
 
-  constructor(report: (error: unknown) => void) {
+  constructor(nowMs: number, report: (error: unknown) => void) {
+    this.#nowMs = nowMs;
     this.#report = report;
   }
 

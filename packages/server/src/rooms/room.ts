@@ -73,6 +73,8 @@ export interface RoomNotices<G extends Game = Game, User = unknown> {
   /** A spectator has none of the notices above. */
   spectatorJoin: [spectator: Player<G, User>];
   spectatorLeave: [spectator: Player<G, User>, cause: RaskErrorCode];
+  /** The room is about to be saved and to go on in another process. No `leave` or `close` follows here. */
+  suspend: [];
   close: [];
 }
 
@@ -136,6 +138,13 @@ export interface Room<G extends Game = Game, User = unknown> extends RoomHandle<
   readonly spectators: ReadonlyMap<number, Player<G, User>>;
   readonly state: StateOf<G>;
   readonly entities: { readonly [Name in EntityName<G>]: ReadonlyMap<number, Entity<G, Name>> };
+  /** For the server alone, and saved with the room: JSON's values, Map, Set, Date, BigInt and Uint8Array. */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- Its shape is the game's own.
+  data: Record<string, any>;
+  /** It was opened from a save, with its state, entities, data and players. */
+  readonly restored: boolean;
+  /** Its save is kept when it closes, and the next join restores it. */
+  persistent: boolean;
   /** What clients can list and match. Assign a new object to change it. */
   metadata: RoomMetadata;
   capacity: number;
@@ -187,6 +196,8 @@ export interface Room<G extends Game = Game, User = unknown> extends RoomHandle<
   checkState(check: StateCheck<G, User> | undefined): void;
   /** Copies of entities as the player saw them when it made its last applied input. */
   rewind<E extends AnyEntity<G>>(player: Player<G, User>, entities: Iterable<E>): Readonly<E>[];
+  /** Resolves once the store has all that game code did up to now. */
+  save(): Promise<void>;
   /** Sends everyone away. A room also closes `keepAliveMs` after its last player has left. */
   close(reason?: string): void;
 }

@@ -15,6 +15,7 @@ interface RosterRoom {
   readonly world: World;
   readonly notices: RoomListeners;
   readonly frames: FrameSender;
+  readonly saver: { soon(): void } | undefined;
   readonly door: { advanceSoon(): void };
   readonly report: (error: unknown) => void;
   changed(): void;
@@ -56,11 +57,16 @@ export class Roster {
     if (!seat.connect(openSession)) return;
     this.#logger.debug({ room: room.name, player: seat.id }, "A player joined.");
     if (room.ending) return seat.vacate(room.ending);
-    this.seats.set(seat.id, seat);
-    (seat.spectator ? this.spectators : this.players).set(seat.id, seat.face);
+    this.add(seat);
     this.hasBegun ||= !seat.spectator;
+    room.saver?.soon();
     room.changed();
     room.notices.emit(seat.spectator ? "spectatorJoin" : "join", seat.face);
+  }
+
+  add(seat: Seat): void {
+    this.seats.set(seat.id, seat);
+    (seat.spectator ? this.spectators : this.players).set(seat.id, seat.face);
   }
 
   tell(notice: "away" | "back", { spectator, face }: Seat): void {
@@ -76,6 +82,7 @@ export class Roster {
       this.#logger.debug({ room: room.name, player: id, code }, "A player left.");
       room.world.dismiss(id);
       if (!spectator) this.#leaving--;
+      room.saver?.soon();
       room.door.advanceSoon();
       room.changed();
     });

@@ -2,12 +2,13 @@ import { type LaneName, type LinkStats, RaskError } from "@rask/connection";
 import {
   asRaskError,
   EventReceiver,
-  EventSender,
   guarded,
   isResumable,
   newLinkStats,
   type OutgoingEvent,
   publicFace,
+  ROLLED_BACK,
+  UNBROKEN,
 } from "@rask/connection/internal-server";
 import type { PlayerState } from "@rask/replication";
 import {
@@ -24,11 +25,22 @@ import { OwnState } from "./own-state.ts";
 import { PLAYER_MEMBERS } from "./public-members.ts";
 import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
 import type { Player, SendOptions } from "./room.ts";
+import { SeatEvents } from "./seat-events.ts";
 import { SeatKey } from "./seat-key.ts";
-import type { Session } from "./session.ts";
+import type { Farewell, Session } from "./session.ts";
 
 const SWEEP_TICKS = 32;
 const serverError = (): RaskError => new RaskError("SERVER_ERROR", "The server has failed.");
+
+/** What a client that resumes still has. */
+export interface Return {
+  /** It has nothing but its token. */
+  readonly isReload: boolean;
+  readonly standing: number;
+  /** The room's life in which it `received` so many fragments. */
+  readonly life: string;
+  readonly received: number;
+}
 
 /** A player's or spectator's place in a room, and all that must outlive its connection. */
 export class Seat implements Player {
@@ -45,11 +57,13 @@ export class Seat implements Player {
   readonly face: Player;
   /** A spectator has none, so the others never hear of it. */
   readonly own: OwnState | undefined;
-  readonly sender: EventSender;
+  readonly outgoing: SeatEvents;
   readonly receiver: EventReceiver;
   readonly answers: Answers = new Answers();
   readonly meter: SeatMeter;
   readonly key: SeatKey = new SeatKey();
+  /** What the player has sent since its room began to settle. The next server hears it. */
+  readonly unheard: DecodedEvent[] = [];
   inputs: InputBuffer | undefined;
   view: PeerView;
   session: Session | undefined;
@@ -63,7 +77,7 @@ export class Seat implements Player {
   constructor(parts: RoomParts, room: SeatRoom<Seat>, occupant: Occupant) {
     const { user, params, plain, spectator, meter } = occupant;
     const { limits } = room.ofKind;
-    this.id = room.world.newId();
+    this.id = occupant.id ?? room.world.newId();
     this.user = user;
     this.params = Object.freeze(params);
     this.plain = plain;
@@ -72,10 +86,11 @@ export class Seat implements Player {
     this.#parts = parts;
     this.face = publicFace<Player>(this, PLAYER_MEMBERS);
     this.own = spectator ? undefined : new OwnState(room, this.face);
-    this.sender = new EventSender(limits.maxBacklogBytes);
+    this.outgoing = new SeatEvents(limits.maxBacklogBytes);
     this.receiver = new EventReceiver(limits.maxMessageBytes);
     this.meter = meter;
-    this.view = this.#startView();
+    this.inputs = this.#newInputs();
+    this.view = this.#newView();
     meter.open((error) => this.vacate(error));
   }
 
@@ -114,7 +129,7 @@ export class Seat implements Player {
   /** After an event is refused, no later one is taken, so that the player never sees a gap. */
   queue(event: OutgoingEvent): void {
     if (this.plain || this.isGone || this.#fault) return;
-    const isTaken = this.sender.add(event, this.#parts.clock.now());
+    const isTaken = this.outgoing.sender.add(event, this.#parts.clock.now());
     if (!isTaken) this.#fault = backlogFull(this.room.ofKind.limits);
     this.meter.hears(event);
   }
@@ -132,7 +147,9 @@ export class Seat implements Player {
     this.meter.payFor(events.length, () => {
       for (const event of events) {
         if (this.isGone) return;
-        if (event.id === undefined) room.events.emit(event, this);
+        const waits = room.isSettling && (event.id !== undefined || this.unheard.length > 0);
+        if (waits) this.unheard.push(event);
+        else if (event.id === undefined) room.events.emit(event, this);
         else room.requests.run(event, this);
       }
     });
@@ -158,15 +175,22 @@ export class Seat implements Player {
     return !this.isGone;
   }
 
-  /** `restart`: the client has lost all it knew, as after a reload. */
-  resume(restart: boolean, openSession: () => Session): void {
+  resume({ isReload, standing, life, received }: Return, openSession: () => Session): void {
     const wasAway = this.away;
     this.#detach(new RaskError("REPLACED", "The seat was resumed by another connection."));
-    if (restart) {
-      this.room.audience.remove(this.view);
-      this.view = this.#startView();
+    if (isReload || standing === ROLLED_BACK) {
+      this.inputs = this.#newInputs();
       this.receiver.resume(0);
-      this.own?.restart();
+      this.own?.restart(standing === ROLLED_BACK);
+    }
+    if (isReload || standing !== UNBROKEN) {
+      this.room.audience.remove(this.view);
+      this.view = this.#newView();
+    }
+    if (standing !== UNBROKEN) {
+      const needs = { refs: [], frame: this.room.world.openFrame };
+      const lacking = this.outgoing.takeForReturn(life, received);
+      for (const bytes of lacking) this.queue({ bytes, reliable: true, needs });
     }
     if (!this.connect(openSession)) return;
     this.meter.back();
@@ -208,6 +232,28 @@ export class Seat implements Player {
     this.room.roster.tell("away", this);
   }
 
+  /** A seat from a save waits as after a drop. */
+  restored(): void {
+    const keptMs = this.plain ? 0 : this.room.ofKind.limits.resumeMs;
+    this.#keptUntil = this.#parts.clock.now() + keptMs;
+    this.own?.setAway(true);
+  }
+
+  /** Before the room's last save here: each request gets its answer, and a seat that cannot go on ends. */
+  settle(shutdown: RaskError): void {
+    const unknown = new RaskError("OUTCOME_UNKNOWN", "The room moved while the request ran.");
+    for (const turnDown of this.answers.running) turnDown(unknown);
+    this.#queueAnswers();
+    if (this.plain || this.#fault) this.vacate(this.#fault ?? shutdown);
+  }
+
+  suspend(error: RaskError): Farewell | undefined {
+    const farewell = this.session?.suspend?.(error);
+    if (farewell) this.session = undefined;
+    this.#end(error);
+    return farewell;
+  }
+
   /** Closes the connection, after all that it still had to send. */
   closeWhenSent(error: RaskError): void {
     this.#queueAnswers();
@@ -217,6 +263,11 @@ export class Seat implements Player {
 
   vacate(error: RaskError): void {
     if (this.isGone) return;
+    this.#end(error);
+    this.room.roster.remove(this, error);
+  }
+
+  #end(error: RaskError): void {
     const { counters } = this.#parts;
     this.isGone = true;
     this.meter.close();
@@ -224,7 +275,6 @@ export class Seat implements Player {
     this.room.audience.remove(this.view);
     counters.packetsArrived += this.stats.packetsArrived;
     counters.packetsLost += this.stats.packetsLost;
-    this.room.roster.remove(this, error);
   }
 
   /** Returns whether any was ready. */
@@ -249,9 +299,12 @@ export class Seat implements Player {
     }, action);
   }
 
-  #startView(): PeerView {
+  #newInputs(): InputBuffer | undefined {
     const { schema, tickRate } = this.room.ofKind;
-    this.inputs = schema.input && new InputBuffer(tickRate);
+    return schema.input && new InputBuffer(tickRate);
+  }
+
+  #newView(): PeerView {
     return this.room.audience.add(this.id, this.inputs, () => this.currentGroups());
   }
 }

@@ -1,12 +1,19 @@
-import { createHash, randomBytes } from "node:crypto";
 import { type Clock, RaskError } from "@rask/connection";
+import { hashOf, newSecret } from "./seat-key.ts";
 
-interface Reservation {
+export interface Reservation {
+  readonly hash: string;
   readonly user: unknown;
-  readonly cancelExpiry: () => void;
+  /** By the calendar, which other processes share. */
+  readonly expiresAt: number;
 }
 
-const SECRET_BYTES = 18;
+interface TicketRoom {
+  readonly name: string;
+  readonly door: { advance(): void };
+  readonly saver: { soon(): void } | undefined;
+}
+
 /** A secret, and the name of its room, by which any server can send the client on. */
 const TICKET = /^[\w-]{24}\.([\w-]+)$/;
 
@@ -22,51 +29,62 @@ export function roomOfTicket(ticket: string): string {
 
 /** The seats that one room holds for clients who have yet to come. */
 export class Tickets {
-  readonly #room: string;
+  readonly #room: TicketRoom;
   readonly #clock: Clock;
   readonly #ticketMs: number;
-  readonly #expired: () => void;
-  /** By hash, so that the time of a lookup tells nothing of a secret. */
-  readonly #held: Map<string, Reservation> = new Map();
+  /** By hash, each with what cancels its expiry. */
+  readonly #held: Map<string, [Reservation, () => void]> = new Map();
 
-  constructor(room: string, clock: Clock, ticketMs: number, expired: () => void) {
-    this.#room = Buffer.from(room).toString("base64url");
+  constructor(room: TicketRoom, clock: Clock, ticketMs: number) {
+    this.#room = room;
     this.#clock = clock;
     this.#ticketMs = ticketMs;
-    this.#expired = expired;
   }
 
   get size(): number {
     return this.#held.size;
   }
 
+  all(): Reservation[] {
+    return Array.from(this.#held.values(), ([reservation]) => reservation);
+  }
+
   issue(user: unknown): string {
-    const ticket = `${randomBytes(SECRET_BYTES).toString("base64url")}.${this.#room}`;
-    const hash = hashOf(ticket);
-    const cancelExpiry = this.#clock.schedule(this.#ticketMs, () => {
-      this.#held.delete(hash);
-      this.#expired();
-    });
-    this.#held.set(hash, { user, cancelExpiry });
+    const ticket = `${newSecret()}.${Buffer.from(this.#room.name).toString("base64url")}`;
+    this.#hold(
+      { hash: hashOf(ticket), user, expiresAt: Date.now() + this.#ticketMs },
+      this.#ticketMs,
+    );
+    this.#room.saver?.soon();
     return ticket;
+  }
+
+  restore(reservation: Reservation): void {
+    const leftMs = Math.min(this.#ticketMs, reservation.expiresAt - Date.now());
+    if (leftMs > 0) this.#hold(reservation, leftMs);
   }
 
   /** Returns the user that it was issued for. The caller must hold the seat from now on. */
   spend(ticket: string): unknown {
-    const hash = hashOf(ticket);
-    const reservation = this.#held.get(hash);
-    if (!reservation) throw badTicket();
+    const held = this.#held.get(hashOf(ticket));
+    if (!held) throw badTicket();
+    const [{ hash, user }, cancelExpiry] = held;
     this.#held.delete(hash);
-    reservation.cancelExpiry();
-    return reservation.user;
+    cancelExpiry();
+    this.#room.saver?.soon();
+    return user;
   }
 
   clear(): void {
-    for (const { cancelExpiry } of this.#held.values()) cancelExpiry();
+    for (const [, cancelExpiry] of this.#held.values()) cancelExpiry();
     this.#held.clear();
   }
-}
 
-function hashOf(ticket: string): string {
-  return createHash("sha256").update(ticket).digest("base64");
+  #hold(reservation: Reservation, leftMs: number): void {
+    const expire = (): void => {
+      this.#held.delete(reservation.hash);
+      this.#room.door.advance();
+    };
+    this.#held.set(reservation.hash, [reservation, this.#clock.schedule(leftMs, expire)]);
+  }
 }

@@ -7,26 +7,21 @@ import {
 } from "@rask/connection";
 import {
   blameInput,
-  type Capabilities,
   COPY,
   CREDIT,
   EventSection,
   type Extension,
-  FIRST_REQUEST,
   type Fragment,
   HELLO,
   isTracked,
-  knownExtensions,
   LANE,
   LaneSwitch,
   Link,
-  LONG_EVENTS,
   type Payload,
   PIECE,
   READY,
+  REDIRECT,
   REQUEST,
-  SHORT_EVENT_BYTES,
-  SPECTATOR,
   WELCOME,
   type Wire,
 } from "@rask/connection/internal-server";
@@ -35,12 +30,13 @@ import { type DecodedEvent, decodeEvent, type Uplink } from "@rask/replication/i
 import type { Connection, Reader } from "../net/connection.ts";
 import type { ResourceShelf } from "../resources/resource-store.ts";
 import type { Seat } from "../rooms/seat.ts";
-import type { Session } from "../rooms/session.ts";
+import type { Farewell, Session } from "../rooms/session.ts";
 import type { Settings } from "../settings.ts";
 import type { Counters } from "../stats.ts";
 import { ResourceFeed } from "./resource-feed.ts";
 import { chooseFormat } from "./state-formats.ts";
 import { StateSection } from "./state-section.ts";
+import { welcomeFor } from "./welcome.ts";
 
 type Hello = Payload<typeof HELLO>;
 type Contents = [state: Uplink | undefined, events: readonly Fragment[]];
@@ -102,7 +98,7 @@ export class NativeSession implements Session, Reader {
       [
         new StateSection(view, seat.room.audience.encoderOf(format)),
         new EventSection(
-          seat.sender,
+          seat.outgoing.sender,
           ({ refs, frame }, lossy) =>
             view.knows(refs, lossy) && (frame === 0 || view.holds(frame, lossy)),
         ),
@@ -111,7 +107,7 @@ export class NativeSession implements Session, Reader {
     );
     if (hello.knows.includes(READY.extOpcode)) this.#firstFrame = seat.room.world.openFrame;
     connection.reader = this;
-    this.#welcome(hello, capabilities);
+    connection.socket.send(wire.pack(WELCOME, welcomeFor(parts, seat, hello, capabilities)));
     this.#feed = new ResourceFeed(parts, connection, hello);
   }
 
@@ -133,12 +129,21 @@ export class NativeSession implements Session, Reader {
     this.#tellIfReady();
   }
 
+  suspend(error: RaskError): Farewell {
+    const connection = this.#connection;
+    connection.reader = undefined;
+    this.#stop();
+    return (url) => {
+      const place = { url: url ?? "", room: this.#seat.room.name };
+      if (url && connection.isOpen) connection.socket.send(this.#parts.wire.pack(REDIRECT, place));
+      connection.fail(error);
+    };
+  }
+
   close(error: RaskError): void {
     this.#connection.reader = undefined;
     this.#connection.fail(error);
-    this.#link.close();
-    this.#feed.close();
-    this.#cancelCopy?.();
+    this.#stop();
   }
 
   receive(message: Message, onLane: boolean, nowMs: number): void {
@@ -173,33 +178,10 @@ export class NativeSession implements Session, Reader {
     this.#seat.fail(error);
   }
 
-  #welcome(hello: Hello, formats: Capabilities): void {
-    const { wire, datagrams } = this.#parts;
-    const { id, key, room, sender, receiver, answers, spectator } = this.#seat;
-    const { limits, tickRate, sendRate } = room.ofKind;
-    const capabilities = new Map(formats);
-    if (spectator) capabilities.set(SPECTATOR, new Uint8Array());
-    if (limits.maxMessageBytes > SHORT_EVENT_BYTES) {
-      capabilities.set(LONG_EVENTS, new Uint8Array());
-    }
-    if (answers.nextId > 0) {
-      capabilities.set(FIRST_REQUEST.name, wire.bytesOf(FIRST_REQUEST, answers.nextId));
-    }
-    receiver.resume(receiver.received);
-    const welcome = {
-      ...limits,
-      knows: knownExtensions(!!datagrams),
-      player: id,
-      room: room.name,
-      secret: key.secret,
-      received: receiver.received,
-      firstFragment: sender.resume(hello.received),
-      tick: room.tick,
-      tickRate,
-      sendRate,
-      capabilities,
-    };
-    this.#connection.socket.send(wire.pack(WELCOME, welcome));
+  #stop(): void {
+    this.#link.close();
+    this.#feed.close();
+    this.#cancelCopy?.();
   }
 
   #tellIfReady(): void {
