@@ -107,6 +107,9 @@ test("when the queue's server is killed, those who wait are told, queue again an
   const told = () =>
     failures.filter(({ code }) => code === "CONNECTION_LOST").map(({ name }) => name);
   await expect.poll(() => new Set(told()), PATIENT).toEqual(new Set(names.slice(0, 30)));
+  // Sooner, four of the late ones could fill a table of their own.
+  const lobbyOf = (name) => inLobby.get(name).status === "connected" && inLobby.get(name).state;
+  await expect.poll(() => lobbyOf("p0").waiting, PATIENT).toBe(30);
   const late = names.slice(30).map((name) => play(name, { rating: 0, party: "", partySize: 0 }));
   await expectOneMatchEach(await Promise.all([...waiting, ...late]), names);
 }, 120_000);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createRandom } from "@rask/netsim";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { tempFolder } from "../../../test/saving/support.ts";
 import { requireSamples } from "../../../test/support/requirements.ts";
 import { join as joinGame } from "../../../test/support/real-game.ts";
 import { buildPage } from "../build.mjs";
@@ -18,9 +19,15 @@ const built = mkdtempSync(join(tmpdir(), "rask-demo-"));
 beforeAll(() => buildPage(built));
 afterAll(() => rmSync(built, { recursive: true }));
 
-async function start(context, { resources = assets, port = 0 } = {}) {
+async function start(context, { resources = assets, port = 0, saves } = {}) {
   vi.spyOn(Math, "random").mockImplementation(createRandom(1));
-  const { address, close } = await startDemo({ page: built, resources, host: "127.0.0.1", port });
+  const { address, close } = await startDemo({
+    page: built,
+    resources,
+    saves,
+    host: "127.0.0.1",
+    port,
+  });
   context.onTestFinished(close);
   return { port: address.port, url: `http://127.0.0.1:${address.port}/`, close };
 }
@@ -105,6 +112,37 @@ test("a page keeps its fox through hasty reloads, and its name through a restart
   await Promise.all([page.waitForEvent("load"), start(context, { resources: sounds, port })]);
   await playing(page);
   expect(await foxIn(page, name)).toBeDefined();
+});
+
+test("a round goes on with its scores through a restart", async (context) => {
+  vi.spyOn(gameOptions, "limits", "get").mockReturnValue({ resumeMs: 60_000 });
+  const onRoom = vi.spyOn(gameOptions, "onRoom");
+  const saves = await tempFolder(context);
+  const { url, port, close } = await start(context, { resources: sounds, saves });
+  const open = await pagesOn(context, url);
+  const [ann, bob] = [await open("name=Ann"), await open("name=Bob")];
+  const [[before]] = onRoom.mock.calls;
+  // Away from where coins can lie.
+  for (const [at, fox] of [...before.entities.fox.values()].entries())
+    Object.assign(fox, { score: 3 + at, y: 0 });
+  await expect.poll(() => ann.textContent("#scores")).toBe("Bob4Ann3");
+  await expect.poll(() => ann.evaluate(() => window.client.lane)).toBe("datagram");
+  const { id } = await foxIn(ann, "Ann");
+
+  await close();
+  await expect.poll(() => ann.textContent("#status")).toBe("Reconnecting…");
+  await start(context, { resources: sounds, saves, port });
+  for (const page of [ann, bob]) {
+    await expect
+      .poll(() => page.evaluate(() => [document.body.dataset.state, window.client.lane]))
+      .toEqual(["playing", "datagram"]);
+  }
+  await walk(ann, "Ann", bob);
+  expect([await bob.textContent("#scores"), (await foxIn(bob, "Ann")).id]).toEqual([
+    "Bob4Ann3",
+    id,
+  ]);
+  expect(onRoom.mock.calls[1][0].restored).toBe(true);
 });
 
 test("on a phone in a full room, the own fox and its words stay in sight", async (context) => {

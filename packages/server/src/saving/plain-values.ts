@@ -7,6 +7,8 @@ type Tagged = { readonly $: string; readonly value: never };
 
 /** Deeper than this, a value is taken to contain itself. */
 const MAX_DEPTH = 200;
+/** Of a path in a message. */
+const MAX_STEPS = 10;
 
 /** Says where it is, as it passes up through the values that hold it. */
 class Unsavable extends Error {
@@ -21,7 +23,8 @@ export function toPlain(value: unknown, path: string): Json {
     if (!(error instanceof Unsavable)) throw error;
     const steps = error.steps.reverse();
     const place =
-      path + (steps.length > MAX_DEPTH ? `${steps.slice(0, 6).join("")}...` : steps.join(""));
+      path +
+      (steps.length > MAX_STEPS ? `${steps.slice(0, MAX_STEPS).join("")}...` : steps.join(""));
     throw new RaskError("BAD_SAVE", `${place} cannot be saved: it ${error.message}.`);
   }
 }
