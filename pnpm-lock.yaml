@@ -114,6 +114,9 @@ importers:
       '@rask/protocol-codec':
         specifier: workspace:^
         version: link:../protocol-codec
+      '@rask/redis':
+        specifier: workspace:^
+        version: link:../redis
       '@rask/replication':
         specifier: workspace:^
         version: link:../replication

@@ -52,7 +52,7 @@ test("game code is handed objects with only their public members, the same ones 
     room: words(
       "onRequest setGroup name tick players state entities metadata capacity locked hidden on onEvent after every " +
         "spawn despawn teleport setPriority setInterest broadcast checkState rewind close " +
-        "kind server spectators spectatorCapacity keepAliveMs reserve checkJoin",
+        "kind server spectators spectatorCapacity keepAliveMs reserve checkJoin data restored persistent save",
     ),
     player: words(
       "groups id user params state plain spectator away lane stats send setState nextInput kick",

@@ -1,4 +1,4 @@
-// Terms, refusals, READY and watching: as the decoder reads them, and between today's code and a release.
+// Terms, refusals, READY, watching and restores: as the decoder reads them, and between today's code and a release.
 import * as codec from "@rask/protocol-codec";
 import { Refusal } from "@rask/server";
 import { createTestServer } from "@rask/testing";
@@ -52,6 +52,27 @@ test("the decoder reads what today's ends say about admission", async () => {
     fields: { rooms: [] },
     capabilities: { watch: { silenceMs: 15_000, removed: ["t"] } },
   });
+  await game.close();
+});
+
+test("the decoder reads how a resume stands in a saved room", async () => {
+  const standings = [];
+  function decode(bytes) {
+    const message = codec.decode(bytes);
+    if (message.extOpcode === 3) standings.push(readMessage(bytes, "server").capabilities.saved);
+    return message;
+  }
+  const game = await createTestServer({}, { store: true });
+  const client = await game.connect({ codec: { ...codec, decode } });
+  for (const action of [
+    () => game.cut(client),
+    () => game.restart(),
+    () => game.restart({ crash: true }),
+  ]) {
+    await action();
+    await game.advance(2000);
+  }
+  expect(standings).toEqual([0, 0, 1, 2]);
   await game.close();
 });
 

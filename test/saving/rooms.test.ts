@@ -226,6 +226,20 @@ test("a room that empties is forgotten, unless it is persistent: then it sleeps 
   expect(await test.server.findRoom("match")).toBeUndefined();
 });
 
+test.for([true, false])("a last listener can await a save (persistent: %s)", async (persistent) => {
+  const ends = [];
+  const { test } = await saved({
+    onRoom(room) {
+      room.persistent = persistent;
+      for (const name of ["leave", "close"])
+        room.on(name, () => room.save().then(() => ends.push(name)));
+    },
+  });
+  await (await test.connect()).close();
+  await test.advance(50);
+  expect(ends).toEqual(["leave", "close"]);
+});
+
 test("only a room that has changed is written, and many calls share a write", async () => {
   const { test } = await saved();
   await test.connect({ room: "r" });
@@ -300,6 +314,7 @@ test("a changed tickRate, or a game that the page cannot adapt to, closes it wit
     client.on("close", closed);
     await resumed(client, { serverOptions: { game, ...change } });
     expect(closed.mock.calls).toMatchObject([[{ code: "GAME_MISMATCH" }]]);
+    expect((await test.connect({ resumeToken: client.resumeToken })).id).toBe(client.id);
   }
 });
 

@@ -12,6 +12,8 @@ import { loss } from "./benchmarks/loss.ts";
 import { lossDetector } from "./benchmarks/loss-detector.ts";
 import { nested } from "./benchmarks/nested.ts";
 import { reading } from "./benchmarks/reading.ts";
+import { restart } from "./benchmarks/restart.ts";
+import { saving } from "./benchmarks/saving.ts";
 import { scaling } from "./benchmarks/scaling.ts";
 import { budget, interest } from "./benchmarks/sending.ts";
 import { server } from "./benchmarks/server.ts";
@@ -39,6 +41,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   download,
   "download-memory": downloadMemory,
   folder,
+  saving,
+  restart,
   nested,
   reading,
   codec,

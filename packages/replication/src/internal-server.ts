@@ -26,4 +26,5 @@ export { InputBuffer } from "./send/input-buffer.ts";
 export { FilterInterest, type Interest } from "./send/interest.ts";
 export type { PeerView, ViewReceipt } from "./send/peer-view.ts";
 export { EntityRecord } from "./world/entity-record.ts";
+export { valuesOfStruct } from "./world/nested/struct-node.ts";
 export { World } from "./world/world.ts";

@@ -97,6 +97,7 @@ export class ServerCore {
         reporter,
         counters,
         meter,
+        lastListeners,
         rooms,
         isCluster,
         summon,

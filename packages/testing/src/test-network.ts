@@ -31,7 +31,8 @@ export interface NetworkParts {
   /** Each call gives another seed. */
   readonly nextSeed: () => number;
   readonly lanes: DatagramTransport;
-  readonly isUp: () => boolean;
+  /** Whether a server runs. Default: always. */
+  readonly isUp?: () => boolean;
   readonly accept: (socket: SocketLike, path: string) => void;
 }
 
@@ -40,7 +41,7 @@ export function createNetwork(
   network: Network,
   datagramNetwork: Network = network,
 ): TestNetwork {
-  const { clock, nextSeed, lanes, isUp, accept } = parts;
+  const { clock, nextSeed, lanes, isUp = () => true, accept } = parts;
   const Socket = memorySocket(clock, () => !created.offline && isUp(), accept);
   const created: TestNetwork = {
     offline: false,

@@ -184,6 +184,7 @@ const CAPABILITIES = {
   formats: list(text),
   "first-request": varUint,
   "long-events": () => true,
+  saved: (bits) => bits.left === 0 || varUint(bits),
   kind: text,
   ticket: text,
   "no-create": () => true,

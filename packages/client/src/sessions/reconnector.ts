@@ -197,7 +197,9 @@ export class Reconnector {
     this.#socket = socket;
     if (welcome.tickRate !== this.#settings.welcome.tickRate) {
       const message = "The room goes on at another tickRate. Reload the page.";
-      return this.#fail(new RaskError("GAME_MISMATCH", message));
+      // With this code, the server keeps the seat for the reloaded page.
+      socket.close(new RaskError("TIMEOUT", message));
+      return this.#ended(new RaskError("GAME_MISMATCH", message));
     }
     const announce = standing && this.#host.renew(welcome, schema, standing === ROLLED_BACK);
     this.#session = this.#sessionOn(socket, welcome);

@@ -76,11 +76,13 @@ export class LastListeners {
     });
   }
 
+  runIn(room: Room): boolean {
+    return [...this.#running].some((call) => call.room === room && !call.closesServer);
+  }
+
   #endRoomWait(room: Room): void {
     const end = this.#roomWaits.get(room);
-    if (!end) return;
-    for (const call of this.#running) if (call.room === room && !call.closesServer) return;
-    end();
+    if (end && !this.runIn(room)) end();
   }
 
   #endWaits(): void {

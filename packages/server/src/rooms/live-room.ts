@@ -74,6 +74,7 @@ export class LiveRoom implements Pick<Room, OwnMember>, SeatRoom<Seat> {
   saver: RoomSaver | undefined;
   /** It is about to be suspended, and starts no more requests. */
   isSettling: boolean = false;
+  isSuspended: boolean = false;
   /** Why it has closed, or been suspended. */
   ending: RaskError | undefined;
   stateCheck: StateCheck | undefined;
@@ -225,6 +226,7 @@ export class LiveRoom implements Pick<Room, OwnMember>, SeatRoom<Seat> {
 
   /** Ends it here without a word to game code, between two ticks. Its clients wait for `Farewell`. */
   suspend(error: RaskError): Farewell {
+    this.isSuspended = true;
     this.#stop(error);
     const farewells = Array.from(this.seats.values(), (seat) => seat.suspend(error));
     this.#timers.clear();

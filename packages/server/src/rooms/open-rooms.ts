@@ -190,9 +190,11 @@ export class OpenRooms {
     for (const done of this.#whenEmpty.splice(0)) done();
   }
 
-  #keepName({ name, face, record, saver }: LiveRoom): void {
-    const saved = this.#parts.room.lastListeners.endedIn(face).then(async () => {
-      await saver?.finish();
+  #keepName({ name, face, record, saver, isSuspended }: LiveRoom): void {
+    const finished = isSuspended
+      ? saver!.finish()
+      : this.#parts.room.lastListeners.endedIn(face).then(() => saver?.finish());
+    const saved = finished.then(() => {
       if (this.#saving.get(name) !== saved) return;
       this.#saving.delete(name);
       this.release(name);

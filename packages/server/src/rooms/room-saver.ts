@@ -23,6 +23,6 @@ export interface RoomSaver {
   /** A seat, a secret or a ticket has changed. */
   soon(): void;
   save(): Promise<void>;
-  /** The room has closed or been suspended, and its listeners have ended. It never rejects. */
+  /** The room has been suspended, or has closed and its listeners have ended. It never rejects. */
   finish(): Promise<void>;
 }

@@ -1,6 +1,7 @@
 import { type Clock, RaskError } from "@rask/connection";
 import type { Limits } from "../limits.ts";
 import type { Reporter } from "../reporter.ts";
+import type { LastListeners } from "../rooms/last-listeners.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
 import { type OpenRooms, shuttingDown } from "../rooms/open-rooms.ts";
 import type { StoreSaver } from "./store-saver.ts";
@@ -10,11 +11,21 @@ export interface HandOverParts {
   readonly clock: Clock;
   readonly reporter: Reporter;
   readonly rooms: OpenRooms;
+  readonly lastListeners: LastListeners;
+  /** Its directory then says which server has a room, and the store only keeps the others out. */
+  readonly isCluster: boolean;
+  /** Has the room's server restore it. */
   summon(name: string): Promise<unknown>;
 }
 
 /** More would make each room's players wait for the others' turns at the store and the next server. */
 const ROOMS_AT_ONCE = 4;
+/** A server with more rooms than this for each of those takes more at once, to be done in time. */
+const ROOMS_IN_TURN = 250;
+/** The clients of a room that has moved get this long to arrive, before the next room's are sent. */
+const REST_MS = 250;
+/** Of the time that a shutdown has, for all such rests. */
+const RESTING_SHARE = 0.25;
 const SETTLE_POLL_MS = 10;
 const RETRY_MS = 500;
 
@@ -49,15 +60,21 @@ export class HandOver {
   }
 
   async #moveAll(): Promise<void> {
-    const waiting = [...this.#parts.rooms.byName.values()].values();
+    const { rooms, clock, isCluster } = this.#parts;
+    const { size } = rooms.byName;
+    const atOnce = Math.max(ROOMS_AT_ONCE, Math.ceil(size / ROOMS_IN_TURN));
+    const restMs = (): number =>
+      Math.min(REST_MS, ((this.#deadline - clock.now()) * RESTING_SHARE * atOnce) / size);
+    const waiting = [...rooms.byName.values()].values();
     const aside: Promise<void>[] = [];
     const work = async (): Promise<void> => {
       for (const room of waiting) {
-        const isReady = (await this.#saves(room)) && isSettled(room);
+        const isReady = (await this.#saves(room)) && this.#isSettled(room);
         if (!isReady || !(await this.#move(room))) aside.push(this.#moveWhenReady(room));
+        else if (isCluster && rooms.byName.size > 0) await this.#sleep(restMs());
       }
     };
-    await Promise.all(Array.from({ length: ROOMS_AT_ONCE }, work));
+    await Promise.all(Array.from({ length: atOnce }, work));
     await Promise.all(aside);
   }
 
@@ -70,7 +87,8 @@ export class HandOver {
         const hasTime = (): boolean =>
           clock.now() < Math.min(startedAt + limits.shutdownMs, this.#deadline - limits.storeMs);
         room.isSettling = true;
-        while (!room.ending && !isSettled(room) && hasTime()) await this.#sleep(SETTLE_POLL_MS);
+        while (!room.ending && !this.#isSettled(room) && hasTime())
+          await this.#sleep(SETTLE_POLL_MS);
         if (await this.#move(room)) return;
       }
       await this.#sleep(RETRY_MS);
@@ -119,13 +137,14 @@ export class HandOver {
     await this.#parts.summon(name).catch(() => {});
   }
 
+  #isSettled({ door, seats, face }: LiveRoom): boolean {
+    if (!door.isIdle || this.#parts.lastListeners.runIn(face)) return false;
+    return [...seats.values()].every(({ answers }) => answers.running.size === 0);
+  }
+
   #sleep(delayMs: number): Promise<void> {
     return new Promise((resolve) => this.#parts.clock.schedule(delayMs, resolve));
   }
 }
 
 const saverOf = (room: LiveRoom): StoreSaver => room.saver as StoreSaver;
-
-function isSettled({ door, seats }: LiveRoom): boolean {
-  return door.isIdle && [...seats.values()].every(({ answers }) => answers.running.size === 0);
-}

@@ -29,6 +29,26 @@ export function toPlain(value: unknown, path: string): Json {
   }
 }
 
+/** What game code has put on an object. One such as a physics body is for `onRoom` to make again. */
+export function propertiesOf(
+  holder: object,
+  isOwn: (key: string) => boolean,
+  path: string,
+  warn: (message: string) => void,
+): unknown {
+  const entries = Object.keys(holder)
+    .filter((key) => !isOwn(key))
+    .flatMap((key) => {
+      try {
+        return [[key, toPlain(holder[key as keyof object], `${path}.${key}`)]];
+      } catch {
+        warn(`${path}.${key} is no plain data, so a restored room will lack it.`);
+        return [];
+      }
+    });
+  return entries.length > 0 ? { $: "object", value: entries } : undefined;
+}
+
 function plain(value: unknown, depth: number): Json {
   switch (typeof value) {
     case "string":

@@ -11,7 +11,7 @@ import { fromPlain } from "./plain-values.ts";
 import type { SavedEntity, SavedRoom, SavedSeat } from "./save.ts";
 
 export const VERSION = 1;
-export const BATCH_ROWS = 1000;
+export const BATCH_ROWS = 500;
 const MAGIC = "rask-save";
 
 /** An event, or with an `id` a request or its answer. One with neither name nor failure is lost. */
@@ -62,10 +62,15 @@ export interface Batch {
   readonly rows: unknown[][];
 }
 
+export interface BatchCopy {
+  readonly size: number;
+  toJSON(): Batch;
+}
+
 /** A room at one moment, as plain JSON that shares nothing with it. */
 export interface Snapshot {
   readonly room: object;
-  readonly batches: readonly Batch[];
+  readonly batches: readonly BatchCopy[];
   readonly tick: number;
 }
 
@@ -89,7 +94,7 @@ export async function encodeSave(
   add(room);
   let rows = 0;
   for (const batch of batches) {
-    if ((rows += batch.rows.length) >= BATCH_ROWS) {
+    if ((rows += batch.size) >= BATCH_ROWS) {
       rows = 0;
       await pause();
     }

@@ -1,30 +1,22 @@
-import { type Clock, RaskError } from "@rask/connection";
+import { RaskError } from "@rask/connection";
 import type { Meter } from "../meter/meter.ts";
-import type { Reporter } from "../reporter.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
-import { type OpenRooms, type RoomKeeper, shuttingDown } from "../rooms/open-rooms.ts";
+import { type RoomKeeper, shuttingDown } from "../rooms/open-rooms.ts";
 import type { RoomPlan } from "../rooms/room-plan.ts";
 import type { Settings } from "../settings.ts";
 import type { Counters } from "../stats.ts";
 import type { RoomStore } from "../stores/room-store.ts";
-import { HandOver } from "./hand-over.ts";
+import { HandOver, type HandOverParts } from "./hand-over.ts";
 import { planOf, restore } from "./restore.ts";
 import { decodeSave } from "./save-format.ts";
 import { StoreCalls, unavailable } from "./store-calls.ts";
 import { type SaverParts, StoreSaver } from "./store-saver.ts";
 
-export interface SavedRoomsParts {
+export interface SavedRoomsParts extends Omit<HandOverParts, "limits"> {
   readonly store: RoomStore;
   readonly settings: Settings;
-  readonly clock: Clock;
-  readonly reporter: Reporter;
   readonly counters: Counters;
   readonly meter: Meter;
-  readonly rooms: OpenRooms;
-  /** Its directory then says which server has a room, and the store only keeps the others out. */
-  readonly isCluster: boolean;
-  /** Has the room's server restore it. */
-  summon(name: string): Promise<unknown>;
 }
 
 /** Joins a server's rooms to its store. */

@@ -46,6 +46,7 @@ export class StoreSaver implements RoomSaver {
   #lastFailure: string | undefined;
   #last: Snapshot | undefined;
   #isLost: boolean = false;
+  #isFinishing: boolean = false;
   /** How the room's last dealings with the store went. */
   readonly #finished: Promise<RaskError | undefined>;
   #finish!: (failure: RaskError | undefined) => void;
@@ -72,7 +73,7 @@ export class StoreSaver implements RoomSaver {
 
   async save(): Promise<void> {
     await this.#saveNext();
-    const failure = this.#room.ending && (await this.#finished);
+    const failure = this.#isFinishing && (await this.#finished);
     if (failure) throw failure;
   }
 
@@ -91,6 +92,7 @@ export class StoreSaver implements RoomSaver {
   }
 
   async finish(): Promise<void> {
+    this.#isFinishing = true;
     this.#cancelTimer?.();
     await this.#current;
     this.#finish(await this.#leaveStore().catch((error: unknown) => this.#failed(error)));
@@ -148,7 +150,9 @@ export class StoreSaver implements RoomSaver {
     const { clock } = this.#parts;
     const { saveMs, keepSavesMs } = this.#room.ofKind.limits;
     this.#next = undefined;
-    if (this.#room.ending) return;
+    // A `leave` or `close` listener may ask, and `finish` waits for those.
+    const { ending, settings, setup } = this.#room;
+    if (this.#isFinishing || (ending && !(settings.persistent && setup.isDone))) return;
     const nowMs = (this.#triedAt = clock.now());
     this.#dueAt = Infinity;
     this.#saveBy(nowMs + saveMs);

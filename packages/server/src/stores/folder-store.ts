@@ -136,7 +136,11 @@ async function hasExpired(holder: string): Promise<boolean> {
 /** In this order, a kill between two steps leaves no expiry on a save that is to be kept. */
 async function writeSave(holder: string, save: Uint8Array, keepMs: number): Promise<void> {
   const draft = join(holder, `${SAVE}.part`);
-  await writeFile(draft, save, { mode: 0o600, flush: true });
+  const file = await open(draft, "w", 0o600);
+  await file
+    .writeFile(save)
+    .then(() => file.sync())
+    .finally(() => file.close());
   await rm(join(holder, EXPIRY), { force: true });
   await rename(draft, join(holder, SAVE));
   await flushFolder(holder);

@@ -88,6 +88,10 @@ export class StructNode extends ValueNode {
   }
 }
 
+/** In the order of its members. It is several times as quick as reading them by name. */
+export const valuesOfStruct = (handle: unknown): readonly unknown[] =>
+  (handle as Handle)[NODE].values;
+
 /** Own properties, so that a handle spreads. All handles of a struct share them, and so one layout. */
 export function structAccessors({ members }: StructNesting): Accessors {
   const accessors: PropertyDescriptorMap = { ...PRINTABLE };
