@@ -7,6 +7,7 @@ const ALLOWED = {
     format: ["definition", "world/frame.ts"],
     send: ["definition", "world/frame.ts", "format"],
     receive: ["definition", "format"],
+    predict: ["definition", "format", "receive"],
   },
   connection: {
     protocol: [],
@@ -17,7 +18,8 @@ const ALLOWED = {
   client: {
     net: [],
     lobby: ["net"],
-    state: ["net"],
+    drawing: ["net"],
+    state: ["net", "drawing"],
     resources: ["net"],
     engines: ["resources"],
     sessions: ["net", "state", "resources"],

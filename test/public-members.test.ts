@@ -61,7 +61,7 @@ test("game code is handed objects with only their public members, the same ones 
     client: words(
       "outdated request id room status lane stats resumeToken players seats state entities tickRate tick " +
         "serverTimeMs interpolationDelayMs manifest resources resource resourceUrl resourceText " +
-        "resourceJson loaded load on onEvent setState send sendInput interpolated predict close spectator ready each",
+        "resourceJson loaded load on onEvent setState send sendInput interpolated predict close spectator ready each drawn",
     ),
     seat: ["away"],
     state: words("id owner x Symbol(nodejs.util.inspect.custom)"),

@@ -146,6 +146,6 @@ test("a step function that sends an input is refused, since that would run it ag
   });
   client.sendInput({});
   client.sendInput({});
-  expect(state.x).toBe(2);
-  expect(errors.map(({ code }) => code)).toEqual(["BAD_CALL", "BAD_CALL"]);
+  expect(state.x).toBe(0);
+  expect(errors.map(({ code }) => code)).toEqual(["BAD_CALL"]);
 });

@@ -262,7 +262,9 @@ test("only a room that has changed is written, and many calls share a write", as
   expect(await savesAfter(() => {}, 20_000)).toBe(4);
 });
 
-class Deck {}
+class Deck {
+  cards = [];
+}
 test.for([
   [
     (room) => (room.data.piles = [{ "top card": new Deck() }]),

@@ -13,6 +13,7 @@ import type {
   RequestName,
   ResultOf,
   StateOf,
+  StepRoom,
 } from "@rask/replication";
 import type { Narrowing } from "@rask/replication/internal-client";
 import type { RequestOptions } from "./options.ts";
@@ -37,6 +38,21 @@ type Writable<G, Entity> = {
     : Editable<G, Entity, Key>;
 } & Pick<Entity, keyof Entity & ("id" | "owner")>;
 
+/** A field in which the server's result differed from the prediction, as of the same input. */
+export interface Misprediction<G extends Game = Game> {
+  readonly type: EntityName<G> | "state";
+  /** As received: one of `client.entities`, or `client.state`. */
+  readonly entity: Typed<G>[1] | Frozen<StateOf<G>>;
+  readonly field: string;
+  readonly predicted: unknown;
+  readonly actual: unknown;
+}
+
+export interface DrawnOption {
+  /** Follows the drawn timeline, and not what has been received. */
+  drawn?: boolean;
+}
+
 export interface ClientNotices<G extends Game = Game> {
   /** Another player is in the room. It enters `players` with its first state. */
   join: [playerId: number];
@@ -53,6 +69,12 @@ export interface ClientNotices<G extends Game = Game> {
   spawn: Typed<G>;
   change: Typed<G, [fields: string[]]>;
   despawn: Typed<G>;
+  /** An entity has entered `client.drawn`. */
+  appear: Typed<G>;
+  disappear: Typed<G>;
+  misprediction: [misprediction: Misprediction<G>];
+  /** The server has not spawned what a step did. It has disappeared. */
+  spawnRefused: Typed<G>;
   /** Time to call `sendInput`. The pace is nudged so that the server always has an input. */
   tick: [seconds: number];
   /** A resource was loaded or replaced. */
@@ -100,6 +122,11 @@ export interface Client<G extends Game = Game> {
   readonly entities: {
     readonly [Name in EntityName<G>]: ReadonlyMap<number, ReceivedEntity<G, Name>>;
   };
+  /**
+   * The entities to draw now: interpolated or predicted, and there for as long as they are in the
+   * picture. Each stays the same object, whose fields have the values of the moment that they are read.
+   */
+  readonly drawn: Client<G>["entities"];
   /** Resolves when the first whole state is here. Rejects if the client closes before that. */
   ready(): Promise<void>;
   /**
@@ -109,6 +136,7 @@ export interface Client<G extends Game = Game> {
   each<Name extends EntityName<G>>(
     type: Name,
     listener: (entity: ReceivedEntity<G, Name>) => unknown,
+    options?: DrawnOption,
   ): () => void;
 
   readonly tickRate: number;
@@ -140,13 +168,14 @@ export interface Client<G extends Game = Game> {
   /** Both return a function that removes the listener. */
   on<Name extends keyof ClientNotices>(
     name: Name,
-    listener: Name extends "spawn" | "change" | "despawn"
+    listener: Name extends "spawn" | "change" | "despawn" | "appear" | "disappear" | "spawnRefused"
       ? Narrowing<ClientNotices<G>[Name], unknown>
       : (...args: ClientNotices<G>[Name]) => unknown,
   ): () => void;
   onEvent<Name extends EventName<G>>(
     name: Name,
     listener: (event: EventOf<G, Name>) => unknown,
+    options?: DrawnOption,
   ): () => void;
 
   /** Call it as often as you like: the newest state is sent, once a tick at most. */
@@ -163,6 +192,17 @@ export interface Client<G extends Game = Game> {
   sendInput(input: Frozen<InputOf<G>>): void;
   /** A copy to draw now, of an entity, one of `players`, or `state`. */
   interpolated<Entity extends object>(entity: Entity): Entity;
+  /** The same as below, and the step also gets a room. All that it writes or spawns there is predicted too. */
+  predict<Entity extends { readonly id: number }>(
+    entity: Entity,
+    step: (
+      entity: Writable<G, Entity>,
+      input: InputOf<G>,
+      seconds: number,
+      room: StepRoom<G>,
+    ) => void,
+    options: { room: true },
+  ): Prediction<Entity>;
   /** Applies each input to an entity of this player at once, with the server's own step function. */
   predict<Entity extends { readonly id: number }>(
     entity: Entity,
@@ -186,6 +226,7 @@ export const CLIENT_MEMBERS: Record<keyof Client, true> = {
   seats: true,
   state: true,
   entities: true,
+  drawn: true,
   ready: true,
   each: true,
   tickRate: true,

@@ -29,11 +29,18 @@ export async function connect<const G extends Game = Record<never, never>>(
   url: string,
   options: ConnectOptions<G> = {},
 ): Promise<Client<G>> {
-  const { game, room, token, resumeToken, signal, params = {} } = options;
+  const { game, room, token, resumeToken, signal, params = {}, extrapolateMs = {} } = options;
   const parts = partsOf(options);
   const ownSchema = new Schema(game, parts.warn);
   parts.warn(unknownOptions("connect", options, Object.keys(CONNECT_OPTIONS)));
   parts.warn(unknownOptions("params", params, Object.keys(game?.params ?? {})));
+  parts.warn(unknownOptions("extrapolateMs", extrapolateMs, Object.keys(game?.entities ?? {})));
+  if (!Object.values<number | undefined>(extrapolateMs).every((ms = 0) => ms >= 0 && ms <= 1000)) {
+    throw new RaskError(
+      "BAD_OPTION",
+      "extrapolateMs must have a number from 0 to 1000 for each type.",
+    );
+  }
   const address = room === undefined ? `${url}` : pathOfRoom(`${url}`, checkRoomName(room));
   const isPlain = options.protocol === "plain";
   // A WebSocket's own error would quote the token.

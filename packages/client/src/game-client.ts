@@ -19,7 +19,7 @@ import {
   PLAYER_TYPE,
   type Schema,
 } from "@rask/replication/internal-client";
-import type { Client, ClientNotices } from "./client.ts";
+import type { Client, ClientNotices, DrawnOption } from "./client.ts";
 import { maxEventBytes, type Settings, type Welcome } from "./net/settings.ts";
 import type { Socket } from "./net/socket.ts";
 import type { RequestOptions } from "./options.ts";
@@ -36,7 +36,7 @@ import { Readiness } from "./state/readiness.ts";
 import { Requests } from "./state/requests.ts";
 
 const NOTICES =
-  "join leave away back playerState correction state spawn change despawn tick resource progress lane reconnecting reconnected rollback error close";
+  "join leave away back playerState correction state spawn change despawn appear disappear misprediction spawnRefused tick resource progress lane reconnecting reconnected rollback error close";
 
 /** Joins the parts of a client. */
 export class GameClient implements Client {
@@ -102,7 +102,7 @@ export class GameClient implements Client {
     this.#settings = settings;
     this.#ticks = new InputTicker(clock, welcome.tickRate, {
       surplus: () => room.inputSurplus,
-      slowdown: (nowMs) => room.time.pace.slowdown(nowMs),
+      slowdown: (nowMs) => room.picture.time.server.pace.slowdown(nowMs),
       isListening: () => notices.has("tick") && !this.#reconnector.isClosing,
       tick: (seconds) => notices.emit("tick", seconds),
     });
@@ -115,7 +115,7 @@ export class GameClient implements Client {
       stats: this.stats,
       readiness: this.#readiness,
       laneChanged: (lane) => {
-        room.time.framesBehind = lane === "datagram" ? 2.5 : 2;
+        room.picture.time.server.framesBehind = lane === "datagram" ? 2.5 : 2;
         notices.emit("lane", lane);
       },
       statusChanged: (cause) => this.#statusChanged(cause),
@@ -143,6 +143,10 @@ export class GameClient implements Client {
     return this.#reconnector.status;
   }
 
+  get drawn(): Client["drawn"] {
+    return this.#room.picture.drawn.maps as never;
+  }
+
   get outdated(): boolean {
     return this.#settings.schema !== this.#settings.ownSchema;
   }
@@ -156,7 +160,10 @@ export class GameClient implements Client {
   }
 
   get serverTimeMs(): number {
-    return this.#room.time.arrivingMs(this.#settings.clock.now()) + this.stats.roundTripMs / 2;
+    return (
+      this.#room.picture.time.server.arrivingMs(this.#settings.clock.now()) +
+      this.stats.roundTripMs / 2
+    );
   }
 
   get tick(): number {
@@ -164,7 +171,7 @@ export class GameClient implements Client {
   }
 
   get interpolationDelayMs(): number {
-    return this.#room.time.delayMs;
+    return this.#room.picture.time.server.delayMs;
   }
 
   resource(name: string): Resource | undefined {
@@ -195,24 +202,48 @@ export class GameClient implements Client {
     return this.#readiness.promise;
   }
 
-  each(type: string, listener: (entity: never) => unknown): () => void {
+  each(type: string, listener: (entity: never) => unknown, options?: DrawnOption): () => void {
+    this.#settings.warn(unknownOptions("each", options, ["drawn"]));
     if (!Object.keys(this.entities).includes(type)) {
       throw new GameError("UNKNOWN_NAME", `The game has no entity type "${type}".`);
     }
-    const entities = (this.entities as Record<string, ReadonlyMap<number, object>>)[type]!;
-    return eachEntity(entities, type, listener as () => unknown, this.#notices, this.#report);
+    const maps = (options?.drawn ? this.drawn : this.entities) as Record<
+      string,
+      Map<number, object>
+    >;
+    const names = options?.drawn
+      ? (["appear", "disappear"] as const)
+      : (["spawn", "despawn"] as const);
+    return eachEntity(
+      maps[type]!,
+      type,
+      names,
+      listener as () => unknown,
+      this.#notices,
+      this.#report,
+    );
   }
 
   on(name: keyof ClientNotices, listener: unknown): () => void {
     checkNotice(name, NOTICES);
     if (name === "tick" && !this.#notices.has(name) && this.status !== "closed")
       this.#ticks.start();
+    if (name === "appear" || name === "disappear") void this.drawn;
     if (name === "correction") queueMicrotask(() => this.#room.announceCorrection());
     return (name === "error" ? this.#errors : this.#notices).on(name, listener as () => unknown);
   }
 
-  onEvent(name: string, listener: (event: never) => unknown): () => void {
-    return this.#events.on(this.#settings.ownSchema.event(name).name, listener as () => unknown);
+  onEvent(name: string, given: (event: never) => unknown, options?: DrawnOption): () => void {
+    const { ownSchema, warn } = this.#settings;
+    const event = ownSchema.event(name).name;
+    warn(unknownOptions("onEvent", options, ["drawn"]));
+    if (!options?.drawn) return this.#events.on(event, given as () => unknown);
+    const [listener, stop] = this.#room.picture.delayed(given as () => unknown);
+    const remove = this.#events.on(event, listener);
+    return () => {
+      stop();
+      remove();
+    };
   }
 
   setState(state: PlayerState, options?: { teleport?: boolean }): void {
@@ -242,16 +273,17 @@ export class GameClient implements Client {
 
   sendInput(input: unknown): void {
     this.#checkPlayer();
-    this.#room.addInput(input);
+    this.#room.picture.addInput(input);
     this.#reconnector.flushSoon();
   }
 
   interpolated<Entity extends object>(entity: Entity): Entity {
-    return this.#room.interpolated(entity) as Entity;
+    return this.#room.picture.interpolated(entity) as Entity;
   }
 
-  predict(entity: object, step: (...args: never) => void): never {
-    return this.#room.predict(entity, step as () => void) as never;
+  predict(entity: object, step: (...args: never) => void, options?: { room?: boolean }): never {
+    this.#settings.warn(unknownOptions("predict", options, ["room"]));
+    return this.#room.picture.predict(entity, step as () => void, !!options?.room) as never;
   }
 
   close(): Promise<void> {
@@ -301,6 +333,7 @@ export class GameClient implements Client {
     if (!cause) return this.#notices.emit("reconnected");
     if (this.status !== "closed") return this.#notices.emit("reconnecting", cause);
     this.#ticks.stop();
+    this.#room.picture.end();
     this.#room.unheardCorrection = undefined;
     this.#events.stopKeeping(cause.code !== "CLOSED");
     this.#readiness.missed(cause);

@@ -6,7 +6,7 @@ import type {
   RoomMetadata,
 } from "@rask/connection";
 import type { Codec } from "@rask/protocol-codec";
-import type { Frozen, Game, ParamsOf } from "@rask/replication";
+import type { EntityName, Frozen, Game, ParamsOf } from "@rask/replication";
 import type { ResourceCache } from "./resources/resource.ts";
 
 /** The part of the standard WebSocket that the client uses. */
@@ -54,6 +54,8 @@ export interface ConnectOptions<G extends Game = Game> extends ListRoomsOptions 
   ticket?: string;
   /** Sees the room without taking a player's seat, and can send nothing. */
   spectator?: boolean;
+  /** By type, how long an entity of `client.drawn` goes on straight while news is late. Default 0. */
+  extrapolateMs?: { readonly [Name in EntityName<G>]?: number };
   params?: Partial<Frozen<ParamsOf<G>>>;
   /** An earlier client's `resumeToken`, to take its seat after a reload. */
   resumeToken?: string;
@@ -96,6 +98,7 @@ export const CONNECT_OPTIONS: Record<keyof ConnectOptions, true> = {
   create: true,
   ticket: true,
   spectator: true,
+  extrapolateMs: true,
   params: true,
   resumeToken: true,
   reconnect: true,

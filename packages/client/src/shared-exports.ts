@@ -21,9 +21,10 @@ export {
   type InputOf,
   type PlayerState,
   type ReceivedEntity,
+  type StepRoom,
   type ValueOf,
 } from "@rask/replication";
-export type { Client, ClientNotices, Prediction } from "./client.ts";
+export type { Client, ClientNotices, Misprediction, Prediction } from "./client.ts";
 export { routePhaserLoader } from "./engines/phaser.ts";
 export { routePixiAssets } from "./engines/pixi.ts";
 export type {

@@ -1,5 +1,5 @@
 // What both ends share: the game's definition, and the rules that a client predicts.
-import { defineGame, field, type InputOf } from "@rask/replication";
+import { defineGame, type Entity, field, type InputOf, type StepRoom } from "@rask/replication";
 import { MAX_CHAT_BYTES, MAX_NAME_BYTES } from "./text.ts";
 
 export const WIDTH = 960;
@@ -10,6 +10,9 @@ export const THROW_RANGE = 400;
 export const WINNING_SCORE = 20;
 const RELOAD_TICKS = 20;
 const HIT_RADIUS = 30;
+/** Pixels a tick. With more than `HIT_RADIUS`, a snowball could pass through a fox. */
+const SNOWBALL_STRIDE = 25;
+export const FLIGHT_TICKS = THROW_RANGE / SNOWBALL_STRIDE;
 
 /** The bits of `status`, in a fox and in a plain client's state. */
 export const FACING_LEFT = 1;
@@ -48,12 +51,20 @@ export const game = defineGame({
       score: field.uint(8),
     },
     coin: { x, y },
+    // It may fly beyond the field.
+    snowball: {
+      x: field.float32(),
+      y: field.float32(),
+      aim: field.angle(),
+      age: field.uint(5),
+      by: field.ref(),
+    },
   },
   events: {
     rename: { name },
     say: { text },
     said: { by: field.ref(), text },
-    thrown: { by: field.ref(), aim: field.angle(), hit: field.ref() },
+    struck: { by: field.ref(), fox: field.ref() },
     won: { by: field.ref() },
     // Only the sender of a packet learns that it was lost, so the server tells what it has seen.
     downlink: { lossRate: field.float32(), repairs: field.uint(32) },
@@ -68,16 +79,16 @@ export interface Point {
   readonly y: number;
 }
 
-interface Body {
-  x: number;
-  y: number;
-  status: number;
-  reloadTicks: number;
-  dazedTicks: number;
-}
+type Fox = Entity<Game, "fox">;
 
 /** Applies one input. The server runs it, and the fox's owner runs it ahead of the server. */
-export function step(fox: Body, input: Input, seconds: number): void {
+export function step(fox: Fox, input: Input, seconds: number, room: StepRoom<Game>): void {
+  for (const ball of room.entities.snowball.values()) {
+    if (ball.by !== fox.id) continue;
+    if (++ball.age > FLIGHT_TICKS) room.despawn(ball);
+    else Object.assign(ball, along(ball, ball.aim, SNOWBALL_STRIDE));
+  }
+
   // Timers count inputs, not time, so that a replay ends where the server does.
   fox.reloadTicks = Math.max(0, fox.reloadTicks - 1);
   fox.dazedTicks = Math.max(0, fox.dazedTicks - 1);
@@ -89,27 +100,26 @@ export function step(fox: Body, input: Input, seconds: number): void {
   fox.x += input.x * stride;
   fox.y += input.y * stride;
   if (push > 0) fox.status |= WALKING;
-  if (input.throwing && fox.reloadTicks === 0) fox.reloadTicks = RELOAD_TICKS;
+  const throws = input.throwing && fox.reloadTicks === 0;
+  if (throws) {
+    fox.reloadTicks = RELOAD_TICKS;
+    room.spawn("snowball", { x: fox.x, y: fox.y, aim: input.aim, by: fox.id, owner: fox.owner });
+  }
 
-  const facing = hasThrown(fox) ? Math.cos(input.aim) : input.x;
+  const facing = throws ? Math.cos(input.aim) : input.x;
   if (facing < 0) fox.status |= FACING_LEFT;
   if (facing > 0) fox.status &= ~FACING_LEFT;
 }
 
-/** Whether the last `step` let a snowball go. */
-export function hasThrown(fox: Readonly<Body>): boolean {
-  return fox.reloadTicks === RELOAD_TICKS;
-}
-
-/** The first target in a snowball's way. */
-export function firstHit<T extends Point>(from: Point, aim: number, targets: T[]): T | undefined {
-  const inTheWay = targets.filter((target) => {
-    const [range, turn] = [distance(from, target), angleTo(from, target) - aim];
-    return (
-      range < THROW_RANGE && Math.cos(turn) > 0 && Math.abs(Math.sin(turn)) * range < HIT_RADIUS
-    );
-  });
-  return nearest(from, inTheWay);
+/** The fox that a snowball touches, other than its thrower. */
+export function struckBy<T extends Point & { readonly id: number }>(
+  ball: Point & { readonly by: number | null },
+  foxes: Iterable<T>,
+): T | undefined {
+  return nearest(
+    ball,
+    [...foxes].filter((fox) => fox.id !== ball.by && distance(ball, fox) < HIT_RADIUS),
+  );
 }
 
 export function nearest<T extends Point>(from: Point, points: Iterable<T>): T | undefined {

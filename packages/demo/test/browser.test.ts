@@ -245,9 +245,9 @@ test("a finger moves the fox, and a tap throws", async (context) => {
 
   await page.evaluate(() => {
     const { client } = window;
-    client.onEvent(
-      "thrown",
-      ({ by }) => (window.threw ||= client.entities.fox.get(by).name === "Ann"),
+    client.on(
+      "spawn",
+      (type, { owner }) => (window.threw ||= type === "snowball" && owner === client.id),
     );
   });
   // The bot may have dazed her, and a dazed fox cannot throw.

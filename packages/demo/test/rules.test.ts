@@ -40,7 +40,7 @@ test("the winning coin is announced, and starts a new round", async () => {
   expect([winners, ann.score]).toEqual([[ann.id], 0]);
 });
 
-/** Ann throws at Bob as she draws him, while he runs across her line of sight. */
+/** Bob runs across her line of sight, and Ann leads him as she draws him. */
 async function throwAtRunner(limits) {
   const { join, until, advance } = await virtualGame({ ...gameOptions, limits });
   const { client, room } = await join({ ...BAD_LINK, params: { name: "Ann" } });
@@ -51,22 +51,23 @@ async function throwAtRunner(limits) {
   await advance(1000);
 
   let throwing = false;
-  const hits = [];
-  const prediction = client.predict(named(client, "Ann"), step);
+  let hits = 0;
+  const prediction = client.predict(named(client, "Ann"), step, { room: true });
   runner.on("tick", () => runner.sendInput({ ...STILL, x: 1 }));
   client.on("tick", () => {
-    const aim = angleTo(prediction.state, client.interpolated(named(client, "Bob")));
+    const { x, y } = client.drawn.fox.get(bob.id);
+    const aim = angleTo(prediction.state, { x: x + 55, y });
     client.sendInput({ ...STILL, throwing, aim });
     throwing = false;
   });
-  client.onEvent("thrown", ({ hit }) => hits.push(hit === bob.id));
+  client.onEvent("struck", ({ fox }) => (hits += fox === bob.id));
   for (let count = 1; count <= 30; count++) {
     Object.assign(bob, { x: 200, y: 100, dazedTicks: 0, score: 0 });
-    await advance(1400);
+    await advance(1300);
     throwing = true;
-    await until(() => hits.length === count);
+    await advance(1000);
   }
-  return { hits: hits.filter(Boolean).length, corrections: prediction.corrections };
+  return { hits, corrections: prediction.corrections };
 }
 
 test("on a bad link, throws at a runner as drawn hit, and would miss without rewind", async () => {
@@ -84,7 +85,17 @@ test("a hit dazes, pushes and costs a coin, and the daze ends without inputs", a
   const coins = room.entities.coin.size;
 
   client.sendInput({ ...STILL, throwing: true });
+  for (let count = 0; count < 8; count++) client.sendInput(STILL);
   await until(() => bob.dazedTicks > 0);
   expect([bob.x, bob.score, room.entities.coin.size]).toEqual([328, 2, coins + 1]);
   await until(() => bob.dazedTicks === 0, { timeoutMs: 1000 });
+});
+
+test("the snowball of a player who stops sending inputs does not hang in the air", async () => {
+  const { join, until } = await virtualGame(gameOptions);
+  const { client, room } = await join();
+  const own = () => [...room.entities.snowball.values()].filter(({ owner }) => owner === client.id);
+  client.sendInput({ ...STILL, throwing: true });
+  await until(() => own().length === 1);
+  await until(() => own().length === 0, { timeoutMs: 2000 });
 });

@@ -14,5 +14,6 @@ export type {
   RequestName,
   ResultOf,
   StateOf,
+  StepRoom,
 } from "./definition/game.ts";
 export { GameError, type GameErrorCode } from "./definition/game-error.ts";

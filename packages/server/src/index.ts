@@ -21,6 +21,7 @@ export {
   type Game,
   type InputOf,
   type PlayerState,
+  type StepRoom,
   type ValueOf,
 } from "@rask/replication";
 export type {

@@ -5,6 +5,7 @@ import type { ClientNotices } from "../client.ts";
 export function eachEntity(
   entities: ReadonlyMap<number, object>,
   type: string,
+  [comes, goes]: readonly ["spawn", "despawn"] | readonly ["appear", "disappear"],
   listener: (entity: object) => unknown,
   notices: Emitter<ClientNotices>,
   report: (error: unknown) => void,
@@ -26,8 +27,8 @@ export function eachEntity(
     if (isStopped) end(entity);
   };
   const removers = [
-    notices.on("spawn", (name, entity) => name === type && begin(entity)),
-    notices.on("despawn", (_, entity) => end(entity)),
+    notices.on(comes, (name, entity) => name === type && begin(entity)),
+    notices.on(goes, (_, entity) => end(entity)),
   ];
   entities.forEach(begin);
 

@@ -1,5 +1,5 @@
 import type { ReceivedEntity } from "@rask/client";
-import { COLORS, distance, FACING_LEFT, HEIGHT, WALKING, WIDTH } from "../game.ts";
+import { along, COLORS, distance, FACING_LEFT, HEIGHT, WALKING, WIDTH } from "../game.ts";
 import type { Game, Point } from "../game.ts";
 import { MARGIN, paintBackdrop, type Scenery } from "./backdrop.ts";
 import { type Character, CHARACTER_HEIGHT } from "./character.ts";
@@ -9,10 +9,12 @@ import type { Context } from "./pieces.ts";
 import { glow, INK, oval, SHADOW, star, TURN } from "./shapes.ts";
 
 export type Fox = ReceivedEntity<Game, "fox">;
+export type Snowball = ReceivedEntity<Game, "snowball">;
 
 /** All that one frame shows. */
 export interface Frame {
   readonly foxes: readonly Fox[];
+  readonly snowballs: readonly Snowball[];
   readonly coins: readonly ReceivedEntity<Game, "coin">[];
   readonly own: Fox | undefined;
   /** The player's fox as the server last told of it. */
@@ -65,7 +67,7 @@ export class Scene {
   }
 
   /** Returns the places in the window that the player must see: the own fox, and what is said. */
-  draw({ foxes, coins, own, ghost, away }: Frame): Box[] {
+  draw({ foxes, snowballs, coins, own, ghost, away }: Frame): Box[] {
     const context = this.#context;
     for (const id of this.#actors.keys()) {
       if (!foxes.some((fox) => fox.id === id)) this.#actors.delete(id);
@@ -79,6 +81,7 @@ export class Scene {
       if ("status" in thing) this.#drawFox(thing, away.includes(thing.id) ? 0.45 : 1);
       else drawCoin(context, thing, performance.now() / 1000 + thing.id);
     }
+    for (const ball of snowballs) drawSnowball(context, ball);
     this.effects.draw(context, "air");
     return this.#drawLabels(foxes, own);
   }
@@ -119,7 +122,7 @@ export class Scene {
     const context = this.#context;
     const actor = this.#actorOf(fox);
     if (distance(actor.lastPrint, fox) > 20) {
-      actor.lastPrint = fox;
+      actor.lastPrint = { ...fox };
       const side = actor.prints++ % 2 ? 4 : -4;
       this.effects.footprint({ x: fox.x + side, y: fox.y + side });
     }
@@ -197,7 +200,11 @@ export class Scene {
   }
 
   #actorOf(fox: Fox): Actor {
-    const actor = this.#actors.get(fox.id) ?? { lastPrint: fox, prints: 0, threwAtMs: -Infinity };
+    const actor = this.#actors.get(fox.id) ?? {
+      lastPrint: { ...fox },
+      prints: 0,
+      threwAtMs: -Infinity,
+    };
     this.#actors.set(fox.id, actor);
     return actor;
   }
@@ -221,4 +228,14 @@ function drawCoin(context: Context, { x, y }: Point, seconds: number): void {
   oval(context, "#f5a11c", 0, 0, 9.5);
   star(context, "#fff0b0", 0, 0.4, 7.5);
   context.restore();
+}
+
+function drawSnowball(context: Context, ball: Snowball): void {
+  oval(context, SHADOW, ball.x, ball.y, 8, 3);
+  for (let trail = Math.min(6, 2 * ball.age); trail >= 0; trail--) {
+    const { x, y } = along(ball, ball.aim, -9 * trail);
+    context.globalAlpha = 1 - trail / 7;
+    if (trail === 0) oval(context, "#6478c2", x, y - CHEST, 10.5);
+    oval(context, "#fff", x, y - CHEST, 8.5 - trail);
+  }
 }

@@ -1,11 +1,13 @@
 // The client's side of the game: inputs and prediction in, frames out.
 import type { Client, Prediction } from "@rask/client";
-import type { Fox, Scene } from "../draw/scene.ts";
-import { along, angleTo, FACING_LEFT, firstHit, hasThrown, nearest, step } from "../game.ts";
-import { type Game, THROW_RANGE } from "../game.ts";
+import type { Fox, Scene, Snowball } from "../draw/scene.ts";
+import { angleTo, FACING_LEFT, FLIGHT_TICKS, nearest, step, struckBy } from "../game.ts";
+import type { Game, Point } from "../game.ts";
 import type { Controls } from "./controls.ts";
 import { makeWayFor } from "./overlays.ts";
 import type { Sounds } from "./sounds.ts";
+
+const DRAWN = { drawn: true };
 
 export class Play {
   showsGhost: boolean = false;
@@ -16,8 +18,8 @@ export class Play {
   #predicts: boolean = true;
   #prediction: Prediction<Fox> | undefined;
   #earlierCorrections: number = 0;
-  /** The foxes as they were last drawn, which is what the player aims at. */
-  #drawn: Fox[] = [];
+  /** The player's snowballs that have hit in its own picture. */
+  readonly #spent: WeakSet<Snowball> = new WeakSet();
 
   constructor(client: Client<Game>, controls: Controls, scene: Scene, sounds: Sounds) {
     this.#client = client;
@@ -26,16 +28,16 @@ export class Play {
     this.#sounds = sounds;
 
     client.on("tick", () => this.#sendInput());
-    client.onEvent("thrown", ({ by, aim, hit }) => {
-      // A predicted throw has been shown already.
-      if (!this.#prediction || by !== this.own?.id) this.#showThrow(by, aim, hit);
-    });
-    client.on("despawn", (type, entity) => {
-      if (type !== "coin") return;
-      scene.effects.sparkle(entity);
-      const taker = nearest(entity, client.entities.fox.values());
-      sounds.play("coin", taker === this.own ? 1 : 0.2);
-    });
+    client.each("snowball", (ball) => this.#thrown(ball), DRAWN);
+    client.each("coin", (coin) => () => this.#taken(coin), DRAWN);
+    client.onEvent(
+      "struck",
+      ({ by, fox }) => {
+        // A predicted hit has been shown already.
+        if (!this.#prediction || by !== this.own?.id) this.#splash(client.drawn.fox.get(fox!), 1);
+      },
+      DRAWN,
+    );
   }
 
   /** This player's fox, as last received. */
@@ -56,11 +58,14 @@ export class Play {
 
   draw(): void {
     const client = this.#client;
-    const foxes = Array.from(client.entities.fox.values(), (fox) => client.interpolated(fox));
-    this.#drawn = foxes;
+    const foxes = [...client.drawn.fox.values()];
+    const snowballs = [...client.drawn.snowball.values()].filter((ball) =>
+      this.#flies(ball, foxes),
+    );
     const places = this.#scene.draw({
       foxes,
-      coins: [...client.entities.coin.values()],
+      snowballs,
+      coins: [...client.drawn.coin.values()],
       own: foxes.find((fox) => fox.owner === client.id),
       ghost: this.showsGhost ? this.own : undefined,
       away: foxes.filter((fox) => client.seats.get(fox.owner!)?.away).map((fox) => fox.id),
@@ -71,32 +76,45 @@ export class Play {
   #sendInput(): void {
     const { own } = this;
     if (!own || this.#client.status !== "connected") return;
-    if (this.#predicts) this.#prediction ??= this.#client.predict(own, step);
+    if (this.#predicts) this.#prediction ??= this.#client.predict(own, step, { room: true });
 
     const fox = this.#prediction?.state ?? own;
-    const others = this.#drawn.filter((other) => other.id !== own.id);
+    const others = [...this.#client.drawn.fox.values()].filter((other) => other.id !== own.id);
     const { x, y, throwing, pointer } = this.#controls.take();
     const target = pointer ? this.#scene.aimedAt(pointer) : nearest(fox, others);
     const ahead = fox.status & FACING_LEFT ? Math.PI : 0;
     const aim = !throwing ? 0 : target ? angleTo(fox, target) : ahead;
     this.#client.sendInput({ x, y, throwing, aim });
-
-    if (this.#prediction && hasThrown(fox)) {
-      this.#showThrow(own.id, aim, firstHit(fox, aim, others)?.id ?? null);
-    }
   }
 
-  #showThrow(by: number | null, aim: number, hit: number | null): void {
-    const drawn = (id: number | null): Fox | undefined => this.#drawn.find((fox) => fox.id === id);
-    const thrower = drawn(by);
-    if (!thrower) return;
-    const miss = along(thrower, aim, THROW_RANGE);
-    this.#scene.threw(thrower);
+  /** Returns what follows its flight. */
+  #thrown(ball: Snowball): () => void {
+    const thrower = this.#client.drawn.fox.get(ball.by!);
+    if (thrower) this.#scene.threw(thrower);
     this.#sounds.play("throw", 0.6);
-    this.#scene.effects.snowball(
-      thrower,
-      () => drawn(hit) ?? miss,
-      () => this.#sounds.play("hit", hit === null ? 0.15 : 1),
-    );
+    return () => {
+      if (!this.#spent.has(ball) && ball.age >= FLIGHT_TICKS - 1) this.#splash(ball, 0.15);
+    };
+  }
+
+  /** The server judges the player's snowball by the same picture, and says so a round trip later. */
+  #flies(ball: Snowball, foxes: readonly Fox[]): boolean {
+    if (this.#spent.has(ball)) return false;
+    const victim = this.#prediction && ball.owner === this.#client.id && struckBy(ball, foxes);
+    if (!victim) return true;
+    this.#spent.add(ball);
+    this.#splash(victim, 1);
+    return false;
+  }
+
+  #splash(at: Point | undefined, volume: number): void {
+    if (at) this.#scene.effects.splash(at);
+    this.#sounds.play("hit", volume);
+  }
+
+  #taken(coin: Point): void {
+    this.#scene.effects.sparkle(coin);
+    const taker = nearest(coin, this.#client.drawn.fox.values());
+    this.#sounds.play("coin", taker?.owner === this.#client.id ? 1 : 0.2);
   }
 }

@@ -1,6 +1,6 @@
 // The server's side of the game.
 import type { Entity, Player, Room } from "@rask/server";
-import { along, COLORS, distance, firstHit, hasThrown, HEIGHT, step, WIDTH } from "../game.ts";
+import { along, COLORS, distance, FLIGHT_TICKS, HEIGHT, step, struckBy, WIDTH } from "../game.ts";
 import { type Game, type Input, type Point, WALKING, WINNING_SCORE } from "../game.ts";
 import { freeName } from "./names.ts";
 
@@ -12,6 +12,7 @@ const DAZED_TICKS = 24;
 const KNOCKBACK = 28;
 
 export function playCoins(room: Room<Game>): void {
+  const thrownAt = new WeakMap<object, number>();
   room.on("join", (player) => {
     if (!player.plain) spawnFox(room, player.params.name, player);
   });
@@ -26,6 +27,7 @@ export function playCoins(room: Room<Game>): void {
       // A hidden tab sends few inputs and a plain client none, but their foxes must recover too.
       else if (fox?.dazedTicks) fox.dazedTicks--;
     }
+    meltStrays(room, thrownAt);
     for (const fox of room.entities.fox.values()) collect(room, fox);
     while (room.entities.coin.size < COINS) room.spawn("coin", somewhere());
   });
@@ -38,20 +40,33 @@ export function act(
   seconds: number,
   player?: Player<Game>,
 ): void {
-  step(fox, input, seconds);
-  if (!hasThrown(fox)) return;
+  step(fox, input, seconds, room);
+  for (const ball of room.entities.snowball.values()) {
+    if (ball.by !== fox.id) continue;
+    // The player sees its snowball among a picture of the past, so that is where it flies.
+    const foxes = room.entities.fox.values();
+    const seen = struckBy(ball, player ? room.rewind(player, foxes) : foxes);
+    if (!seen) continue;
+    room.despawn(ball);
+    room.broadcast("struck", { by: fox.id, fox: seen.id });
+    daze(room, room.entities.fox.get(seen.id)!, ball.aim);
+  }
+}
 
-  // The player aimed at a picture of the past, so that is where the snowball flies.
-  const others = [...room.entities.fox.values()].filter((other) => other !== fox);
-  const hit = firstHit(fox, input.aim, player ? room.rewind(player, others) : others);
-  room.broadcast("thrown", { by: fox.id, aim: input.aim, hit: hit?.id ?? null });
-
-  const victim = hit && room.entities.fox.get(hit.id);
-  if (!victim || victim.dazedTicks > 0) return;
-  Object.assign(victim, along(victim, input.aim, KNOCKBACK), { dazedTicks: DAZED_TICKS });
+function daze(room: Room<Game>, victim: Fox, aim: number): void {
+  if (victim.dazedTicks > 0) return;
+  Object.assign(victim, along(victim, aim, KNOCKBACK), { dazedTicks: DAZED_TICKS });
   if (victim.score === 0) return;
   victim.score--;
-  room.spawn("coin", along(victim, input.aim, -2.5 * REACH));
+  room.spawn("coin", along(victim, aim, -2.5 * REACH));
+}
+
+/** A snowball flies by its thrower's inputs. Without them it would hang in the air. */
+function meltStrays(room: Room<Game>, thrownAt: WeakMap<object, number>): void {
+  for (const ball of room.entities.snowball.values()) {
+    if (!thrownAt.has(ball)) thrownAt.set(ball, room.tick);
+    if (room.tick - thrownAt.get(ball)! > 3 * FLIGHT_TICKS) room.despawn(ball);
+  }
 }
 
 function collect(room: Room<Game>, fox: Fox): void {

@@ -66,6 +66,17 @@ export type Entity<G, Name extends EntityName<G>> = Values<Part<G, "entities">[N
   owner: number | undefined;
 };
 
+/** What a step function can use of its room: the real one on the server, and a predicted one on a client. */
+export interface StepRoom<G> {
+  readonly state: StateOf<G>;
+  readonly entities: { readonly [Name in EntityName<G>]: ReadonlyMap<number, Entity<G, Name>> };
+  spawn<Name extends EntityName<G>>(
+    type: Name,
+    fields?: Partial<Frozen<Omit<Entity<G, Name>, "id">>>,
+  ): Entity<G, Name>;
+  despawn(entity: { [Name in EntityName<G>]: Entity<G, Name> }[EntityName<G>]): void;
+}
+
 /** An entity on a client, as last received. */
 export type ReceivedEntity<G, Name extends EntityName<G>> = Received<Part<G, "entities">[Name]> & {
   readonly id: number;

@@ -1,5 +1,14 @@
 import type { Shape } from "./shape.ts";
 
+/** Where a moment lies between two samples. One that is sought again makes no garbage. */
+export interface Span {
+  /** What does not move smoothly is as in this. */
+  from: readonly unknown[];
+  to: readonly unknown[];
+  /** Of the way between them. It is negative to go on beyond `from`, away from `to`. */
+  share: number;
+}
+
 /** An entity's recent values, by tick. Interpolation and rewinding read it alike. */
 export class Timeline {
   readonly #samples: { tick: number; values: readonly unknown[] }[] = [];
@@ -25,5 +34,19 @@ export class Timeline {
     if (next <= 0) return samples.at(next)?.values;
     const [from, to] = [samples[next - 1]!, samples[next]!];
     return shape.blend(from.values, to.values, (tick - from.tick) / (to.tick - from.tick));
+  }
+
+  /** Like `at`. Beyond its last sample it goes on straight, if that is of the tick `goesOnFrom`. */
+  seek(span: Span, tick: number, goesOnFrom: number): void {
+    const samples = this.#samples;
+    let at = 0;
+    while (at + 1 < samples.length && samples[at + 1]!.tick <= tick) at++;
+    const from = samples[at]!;
+    const before = from.tick === goesOnFrom && at > 0 ? samples[at - 1]! : from;
+    const to = at + 1 < samples.length ? samples[at + 1]! : before;
+    span.from = from.values;
+    span.to = to.values;
+    span.share =
+      tick > from.tick && to.tick !== from.tick ? (tick - from.tick) / (to.tick - from.tick) : 0;
   }
 }

@@ -55,22 +55,25 @@ export function frozen<Value extends object>(value: Value): Value {
 
 /**
  * A copy of `base` in which `combine` gives each number that moves smoothly, from that number and its
- * counterpart in `other`. It goes into structs, and leaves arrays and maps as they are.
+ * counterpart in `other`. It goes into structs, and leaves arrays and maps as they are. `into` is an
+ * earlier result, whose structs are used again.
  */
 export function mix(
   codec: FieldCodec,
   base: unknown,
   other: unknown,
   combine: (codec: FieldCodec, number: number, counterpart?: number) => number,
+  into?: unknown,
 ): unknown {
   const { nesting } = codec;
   if (base === null || base === undefined) return base;
   if (codec.difference) return combine(codec, base as number, (other as number) ?? undefined);
-  if (nesting?.kind === "optional") return mix(nesting.item, base, other, combine);
+  if (nesting?.kind === "optional") return mix(nesting.item, base, other, combine, into);
   if (nesting?.kind !== "struct") return base;
-  const mixed: Fields = {};
+  const mixed = (into ?? {}) as Fields;
   for (const [name, member] of nesting.members) {
-    mixed[name] = mix(member, (base as Fields)[name], (other as Fields | null)?.[name], combine);
+    const counterpart = (other as Fields | null)?.[name];
+    mixed[name] = mix(member, (base as Fields)[name], counterpart, combine, into && mixed[name]);
   }
   return mixed;
 }

@@ -39,6 +39,8 @@ export interface ReplicaTime {
   /** The moment that is being drawn. */
   readonly viewTick: number;
   readonly ticksPerFrame: number;
+  /** The last tick before an outage. What was moving then has not stood still since. */
+  readonly cutOffAt?: number | undefined;
 }
 
 interface TypeMaps {
@@ -85,6 +87,10 @@ export class Replica {
     return this.#mapsOf(type).handles;
   }
 
+  entitiesOf(type: string): Iterable<ReplicaEntity> {
+    return this.#mapsOf(type).entities.values();
+  }
+
   /** All comes again, perhaps under another definition. Until then each entity stays as it is. */
   renew(schema: Schema): void {
     this.#byIndex = schema.types.map((type) => this.#mapsOf(keyOf(type)));
@@ -108,11 +114,16 @@ export class Replica {
 
   /** The entity's values at a tick, which may have a fraction. */
   valuesAt(entity: ReplicaEntity, tick: number): readonly unknown[] {
+    return this.timelineOf(entity).at(entity.shape, tick)!;
+  }
+
+  /** It is kept from now on. */
+  timelineOf(entity: ReplicaEntity): Timeline {
     if (!entity.timeline) {
       entity.timeline = new Timeline();
       entity.timeline.add(entity.tick, entity.values, 0, 0);
     }
-    return entity.timeline.at(entity.shape, tick)!;
+    return entity.timeline;
   }
 
   /** Applies all of a packet, and only then returns what changed. */
@@ -174,15 +185,11 @@ export class Replica {
     entity.revisions = revisions ?? entity.revisions;
     entity.values = values;
 
-    const { viewTick, ticksPerFrame } = time;
+    const { viewTick, ticksPerFrame, cutOffAt } = time;
     const rested = tick - entity.tick > REST_FRAMES * ticksPerFrame;
     // Motion starts no earlier than the moment on screen, or the entity would jump.
-    entity.timeline?.add(
-      tick,
-      values,
-      Math.max(viewTick, rested ? tick - ticksPerFrame : 0),
-      viewTick,
-    );
+    const restedUntil = Math.max(viewTick, rested ? tick - ticksPerFrame : 0);
+    entity.timeline?.add(tick, values, entity.tick === cutOffAt ? 0 : restedUntil, viewTick);
     entity.tick = tick;
     return [known ? "change" : "spawn", entity, changed];
   }
@@ -242,7 +249,7 @@ function applyNested(
 }
 
 /** Adds `id` and `owner`. As on the server, spreading the object gives its fields alone. */
-export function identify(handle: Fields, entity: ReplicaEntity): Fields {
+function identify(handle: Fields, entity: ReplicaEntity): Fields {
   return Object.defineProperties(handle, {
     ...PRINTABLE,
     id: { value: entity.id },

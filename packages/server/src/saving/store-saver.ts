@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type Clock, RaskError } from "@rask/connection";
+import type { Clock, RaskError } from "@rask/connection";
 import { asRaskError } from "@rask/connection/internal-server";
 import type { Reporter } from "../reporter.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
