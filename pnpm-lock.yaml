@@ -126,6 +126,9 @@ importers:
       '@rask/server':
         specifier: workspace:^
         version: link:../server
+      '@rask/testing':
+        specifier: workspace:^
+        version: link:../testing
       '@rask/webrtc':
         specifier: workspace:^
         version: link:../webrtc

@@ -32,7 +32,8 @@ function watchCanvas() {
       original.apply(this, args);
     };
   };
-  spy("reset", () => (window.drawn = { heroes: {}, coins: [] }));
+  spy("reset", () => (window.drawn = { heroes: {}, coins: [], discs: [] }));
+  spy("arc", (x, y, radius) => window.drawn.discs.push({ x, y, radius }));
   spy("drawImage", ({ width }, x, y) => width && window.drawn.coins.push({ x: x + 8, y: y + 8 }));
   spy("fillText", function (text, x, y) {
     const [name, score] = text.split(": ");
@@ -90,9 +91,8 @@ test("after step 2, the hero moves without an answer from the server", async (co
   expectNoErrors();
 });
 
-test("after step 3, a click on a hero hits it", async (context) => {
-  expect(steps).toHaveLength(3);
-  const { ann, bob, expectNoErrors } = await run(context, filesAfter(3));
+test.for([3, 4])("after step %i, a click on a hero hits it", async (count, context) => {
+  const { ann, bob, expectNoErrors } = await run(context, filesAfter(count));
   await walk(ann, bob);
   await expect
     .poll(
@@ -104,5 +104,33 @@ test("after step 3, a click on a hero hits it", async (context) => {
       { interval: 300 },
     )
     .toBe("Bob hit Ann!");
+  expectNoErrors();
+});
+
+test("after step 5, a snowball flies and the ball is pushed without an answer from the server", async (context) => {
+  expect(steps).toHaveLength(5);
+  const { ann, server, expectNoErrors } = await run(context, filesAfter(5));
+  const discsOf = (radius) =>
+    ann.evaluate((radius) => window.drawn.discs.filter((disc) => disc.radius === radius), radius);
+  await expect.poll(() => discsOf(14)).toHaveLength(1);
+  const [ball] = await discsOf(14);
+  server.kill("SIGSTOP");
+  await ann.click("canvas", { position: { x: 240, y: 240 } });
+  await ann.waitForFunction(() => window.drawn.discs.some(({ radius }) => radius === 5));
+
+  await ann.waitForFunction((ball) => {
+    const hero = window.drawn.heroes.Ann;
+    const gaps = {
+      Right: ball.x - hero.x,
+      Left: hero.x - ball.x,
+      Down: ball.y - hero.y,
+      Up: hero.y - ball.y,
+    };
+    for (const [key, gap] of Object.entries(gaps)) {
+      dispatchEvent(new KeyboardEvent(gap > 0 ? "keydown" : "keyup", { code: `Arrow${key}` }));
+    }
+    const { x, y } = window.drawn.discs.find(({ radius }) => radius === 14);
+    return Math.hypot(x - ball.x, y - ball.y) > 10;
+  }, ball);
   expectNoErrors();
 });

@@ -61,15 +61,19 @@ export async function shooter({
       fly(room, undefined);
     });
   };
-  const test = await createTestServer(
-    { game, onRoom },
-    { seed, lane, network, onError: more.onError },
-  );
+  const options = { game, onRoom, admitOutdated: true };
+  const test = await createTestServer(options, {
+    seed,
+    lane,
+    network,
+    store: more.store,
+    onError: more.onError,
+  });
   const client = await test.connect({ room: "r", extrapolateMs: more.extrapolateMs });
   await client.ready();
   await test.until(() => client.lane === lane);
   const [hero] = client.entities.hero.values();
-  const play = { test, client, hero, room: test.server.rooms.get("r"), input: () => ({}) };
+  const play = { test, options, client, hero, room: test.server.rooms.get("r"), input: () => ({}) };
   if (more.sendsInputs !== false)
     client.on("tick", () => client.sendInput({ push: 0, fires: 0, ...play.input() }));
   play.frames = async (durationMs, draw) => {

@@ -4,7 +4,10 @@ import {
   createServer,
   defineGame,
   defineKind,
+  type Entity,
   field,
+  type InputOf,
+  type StepRoom,
   type Room,
   type Server,
   type ServerOptions,
@@ -82,3 +85,25 @@ const named: Server<typeof table, { name: string }> = createServer<typeof table,
   options,
 );
 export const anyUser: Room<typeof table> | undefined = named.rooms.get("r");
+
+// One step for both ends.
+const arena = defineGame({
+  entities: { hero: { x: field.float32() }, shot: { x: field.float32() } },
+  input: { fire: field.bool() },
+});
+function step(
+  hero: Entity<typeof arena, "hero">,
+  input: InputOf<typeof arena>,
+  _: number,
+  room: StepRoom<typeof arena>,
+): void {
+  if (input.fire) room.despawn(room.spawn("shot", { x: hero.x, owner: hero.owner }));
+}
+createServer({ game: arena, onRoom: (room) => step(room.spawn("hero"), { fire: true }, 1, room) });
+const player = await (
+  await createTestServer({ game: arena })
+).connect({ extrapolateMs: { shot: 100 } });
+player.each("hero", (hero) => player.predict(hero, step, { room: true }));
+// @ts-expect-error -- It must ask for the room.
+player.each("hero", (hero) => player.predict(hero, step));
+player.on("appear", (type, entity) => type === "shot" && entity.x + player.drawn.shot.size);

@@ -1,8 +1,11 @@
 // One suite for both stores.
-import { readdir, stat } from "node:fs/promises";
+import { readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { redisStore } from "@rask/redis";
+import { createServer, folderStore } from "@rask/server";
 import { describe, expect, test, vi } from "vitest";
-import { PLACES } from "./support.ts";
+import { startRedis } from "../support/redis.ts";
+import { PLACES, tempFolder } from "./support.ts";
 
 const DAY = 86_400_000;
 const bytes = (text) => Buffer.from(text);
@@ -152,4 +155,25 @@ test("redisStore fails while Redis is down, and writes again when it is back and
   });
   await newStore.redis.restart();
   await expect.poll(() => store.write("r", bytes("z"), DAY).catch(() => {})).toBe(true);
+});
+
+test("a store that can never work stops the start", async (context) => {
+  const file = join(await tempFolder(context), "file");
+  await writeFile(file, "");
+  const server = createServer({ store: folderStore(file) });
+  await expect(server.start()).rejects.toMatchObject({ code: "STORE_UNAVAILABLE" });
+  await server.close();
+
+  const rights = "+eval +evalsha +del +exists +pexpire +hget +hmget +hset";
+  const user = (name, more) =>
+    `--user ${name} on >secret ~rask:* ${rights} ${more}`.trim().split(" ");
+  const { port } = await startRedis(context, [
+    ...user("whole", "+persist"),
+    ...user("lacking", ""),
+  ]);
+  const storeOf = (name) => redisStore({ url: `redis://${name}:secret@127.0.0.1:${port}` });
+  await expect(storeOf("lacking").open()).rejects.toMatchObject({ code: "REDIS_DENIED" });
+  const store = await opened(context, () => storeOf("whole"));
+  await store.write("r", bytes("x"), Infinity);
+  expect(textOf(await store.take("r", false))).toBe("x");
 });

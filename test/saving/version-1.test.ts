@@ -144,6 +144,11 @@ test("it opens through migrate", async (context) => {
   ]).toEqual([20_000, 2, 2]);
 });
 
+test("it reads the same with a byte order mark, CRLF and no last line feed", () => {
+  const edited = `\ufeff${SAVE.toString().trimEnd().replaceAll("\n", "\r\n")}`;
+  expect(readSave(Buffer.from(edited))).toEqual(readSave(SAVE));
+});
+
 test("readSave gives what it holds, without what is Rask's own", () => {
   const { entities, ...save } = readSave(SAVE);
   expect(entities[1]).toMatchObject({

@@ -6,6 +6,7 @@ import { bytesOfKeyboards, bytesOfNoise, bytesOfTrace } from "./benchmarks/bytes
 import { codec } from "./benchmarks/codec.ts";
 import { crowd } from "./benchmarks/crowd.ts";
 import { download, downloadMemory } from "./benchmarks/download.ts";
+import { drawing } from "./benchmarks/drawing.ts";
 import { folder } from "./benchmarks/folder.ts";
 import { lane } from "./benchmarks/lane.ts";
 import { loss } from "./benchmarks/loss.ts";
@@ -41,6 +42,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   download,
   "download-memory": downloadMemory,
   folder,
+  drawing,
   saving,
   restart,
   nested,

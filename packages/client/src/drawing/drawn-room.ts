@@ -2,7 +2,6 @@ import type { Emitter } from "@rask/connection/internal-client";
 import {
   type Body,
   type Change,
-  entityMap,
   type Fields,
   PLAYER_TYPE,
   type Prediction,
@@ -12,7 +11,8 @@ import {
 import type { ClientNotices } from "../client.ts";
 import type { Settings } from "../net/settings.ts";
 import { Cues } from "./cues.ts";
-import { accessorsOf, DrawnEntity, type DrawnType } from "./drawn-entity.ts";
+import { DrawnEntity } from "./drawn-entity.ts";
+import { DrawnType } from "./drawn-type.ts";
 import type { PictureTime } from "./picture-time.ts";
 
 export interface DrawnRoomParts {
@@ -40,25 +40,15 @@ export class DrawnRoom {
   constructor(parts: DrawnRoomParts) {
     const { settings, replica, time } = parts;
     const { ownSchema, welcome, clock, options } = settings;
-    const tickMs = 1000 / welcome.tickRate;
+    const limits = new Map(Object.entries<number | undefined>(options.extrapolateMs ?? {}));
     this.#parts = parts;
-    this.cues = new Cues(clock, time, tickMs, () => this.settle());
+    this.cues = new Cues(clock, time, 1000 / welcome.tickRate, () => this.settle());
     time.startDrawing();
     for (const shape of ownSchema.types.slice(PLAYER_TYPE + 1)) {
       const { name } = shape;
-      const map = (this.maps[name] = entityMap());
-      const limits: Record<string, number | undefined> = options.extrapolateMs ?? {};
-      const extrapolateTicks = (Object.hasOwn(limits, name) ? (limits[name] ?? 0) : 0) / tickMs;
-      const accessors = accessorsOf(shape);
-      this.#types.set(name, {
-        name,
-        map,
-        accessors,
-        extrapolateTicks,
-        tickMs,
-        replica,
-        now: time.now,
-      });
+      const type = new DrawnType(shape, limits.get(name) ?? 0, replica, time);
+      this.#types.set(name, type);
+      this.maps[name] = type.map;
       for (const entity of replica.entitiesOf(name)) this.#mark(this.#of(entity), "here");
     }
     this.followPredictions();
@@ -97,8 +87,7 @@ export class DrawnRoom {
       const [, body] = drawn.predicted!;
       // What was ahead of the timeline does not wait for it to come to the despawn.
       const isOver = !body.entity || (!body.entity.alive && (body.isAhead || !body.values));
-      if (isOver) drawn.seek();
-      else drawn.predicted = undefined;
+      if (!isOver) drawn.predicted = undefined;
       this.#mark(drawn, isOver ? "over" : drawn.phase);
     }
     this.#parts.time.outdate();
@@ -121,10 +110,12 @@ export class DrawnRoom {
     const isShown = drawn.phase === "here" && (!predicted || !!predicted[1].current);
     drawn.shownAs = isShown ? id : undefined;
     if (drawn.shownAs === shownAs) return;
+    // Outside its map it is not kept up to date.
+    drawn.update(this.#parts.time.peek());
     if (shownAs !== undefined && type.map.get(shownAs) === handle) type.map.delete(shownAs);
     if (isShown) type.map.set(id, handle);
     if (isShown && shownAs !== undefined) return;
-    this.#parts.notices.emit(isShown ? "appear" : "disappear", type.name, handle as never);
+    this.#parts.notices.emit(isShown ? "appear" : "disappear", type.shape.name, handle as never);
   }
 
   #mark(drawn: DrawnEntity, phase: DrawnEntity["phase"]): void {

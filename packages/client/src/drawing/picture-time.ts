@@ -1,8 +1,21 @@
 import type { ReplicaTime } from "@rask/replication/internal-client";
 import type { Settings } from "../net/settings.ts";
 import { DrawnClock } from "./drawn-clock.ts";
-import type { Moment } from "./drawn-entity.ts";
 import { ServerClock } from "./server-clock.ts";
+
+/** The moment that all drawn entities show. It stands still while game code runs. */
+export interface Moment {
+  /** Another for each moment. */
+  number: number;
+  nowMs: number;
+  tickMs: number;
+  tick: number;
+  /** The tick of the newest news, and by how many ticks the next is overdue. */
+  newest: number;
+  late: number;
+  /** The server is being sent inputs, so it sends news in every frame. */
+  expectsNews: boolean;
+}
 
 /** An input that is made this soon after drawing answers that picture. */
 const PICTURE_MS = 100;
@@ -19,6 +32,7 @@ export class PictureTime {
   readonly #moment: Moment = {
     number: 0,
     nowMs: 0,
+    tickMs: 0,
     tick: 0,
     newest: 0,
     late: 0,
@@ -32,6 +46,7 @@ export class PictureTime {
 
   constructor(settings: Settings) {
     this.#settings = settings;
+    this.#moment.tickMs = 1000 / settings.welcome.tickRate;
     this.restart();
   }
 
@@ -95,13 +110,23 @@ export class PictureTime {
   }
 
   /** The same for all that is read in one turn. A clock that was given may run many timers in one. */
-  readonly now = (): Moment => {
+  now(): Moment {
     const { options, clock } = this.#settings;
     const isCurrent = this.#isFresh && (!options.clock || clock.now() === this.#moment.nowMs);
     return isCurrent ? this.#moment : this.#nextMoment();
-  };
+  }
 
   readonly outdate = (): void => void (this.#isFresh = false);
+
+  /** The same, without counting as a picture that the player has seen. */
+  peek(): Moment {
+    const [drawnAt, drawnTick] = [this.#drawnAt, this.#drawnTick];
+    const moment = this.now();
+    if (drawnAt === this.#drawnAt) return moment;
+    [this.#drawnAt, this.#drawnTick] = [drawnAt, drawnTick];
+    this.outdate();
+    return moment;
+  }
 
   #nextMoment(): Moment {
     const moment = this.#moment;

@@ -2,6 +2,8 @@ import type { Shape } from "./shape.ts";
 
 /** Where a moment lies between two samples. One that is sought again makes no garbage. */
 export interface Span {
+  /** The moment. It is no argument, since the engine would box it. */
+  tick: number;
   /** What does not move smoothly is as in this. */
   from: readonly unknown[];
   to: readonly unknown[];
@@ -37,7 +39,8 @@ export class Timeline {
   }
 
   /** Like `at`. Beyond its last sample it goes on straight, if that is of the tick `goesOnFrom`. */
-  seek(span: Span, tick: number, goesOnFrom: number): void {
+  seek(span: Span, goesOnFrom: number): void {
+    const { tick } = span;
     const samples = this.#samples;
     let at = 0;
     while (at + 1 < samples.length && samples[at + 1]!.tick <= tick) at++;

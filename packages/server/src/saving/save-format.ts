@@ -106,10 +106,10 @@ export async function encodeSave(
   return { bytes: Buffer.concat([head, ...lines]), digest };
 }
 
-export function decodeSave(given: Uint8Array): WholeSave {
-  const bytes = Buffer.from(given.buffer, given.byteOffset, given.length);
-  const bodyAt = bytes.indexOf("\n") + 1;
-  const [magic, version, checksum] = bytes.toString("latin1", 0, bodyAt).trim().split(" ");
+export function decodeSave(bytes: Uint8Array): WholeSave {
+  // An editor or git may have changed the ends of its lines, which JSON does not hold.
+  const [head = "", ...lines] = new TextDecoder().decode(bytes).trimEnd().split(/\r?\n/);
+  const [magic, version, checksum] = head.split(" ");
   if (magic !== MAGIC) throw new RaskError("BAD_SAVE", "That is no save of a room.");
   if (Number(version) > VERSION) {
     throw new RaskError(
@@ -117,12 +117,11 @@ export function decodeSave(given: Uint8Array): WholeSave {
       `The save is of version ${Number(version)}. Upgrade Rask to read it.`,
     );
   }
-  const body = bytes.subarray(bodyAt);
+  const body = `${lines.join("\n")}\n`;
   if (version !== `${VERSION}` || createHash("sha256").update(body).digest("hex") !== checksum) {
     throw new RaskError("BAD_SAVE", "The save is damaged: it does not match its checksum.");
   }
   try {
-    const lines = body.toString().trimEnd().split("\n");
     const [room, ...batches] = lines.map((line) => fromPlain(JSON.parse(line)));
     const { tick, savedAt } = batches.pop() as { tick: number; savedAt: string };
     const entities = (batches as Batch[]).flatMap(entitiesOf).sort((a, b) => a.id - b.id);

@@ -49,7 +49,7 @@ export class FolderHolders {
   async close(): Promise<void> {
     clearInterval(this.#timer);
     await this.#renewal;
-    await rm(join(this.#folder, this.id), { force: true });
+    await rm(join(this.#folder, this.id)).catch(unless("ENOENT", "ENOTDIR", "EACCES"));
   }
 
   async #renew(): Promise<void> {

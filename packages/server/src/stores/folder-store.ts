@@ -40,7 +40,10 @@ class FolderStore implements RoomStore {
   }
 
   async open(): Promise<void> {
-    await this.#holders.open();
+    await this.#holders.open().catch((cause: NodeJS.ErrnoException) => {
+      const message = `Cannot save rooms in ${this.#folder} (${cause.code}).`;
+      throw new RaskError("STORE_UNAVAILABLE", message, { cause });
+    });
     // What one sweep fails to remove, the next finds again.
     const sweep = (): unknown => (this.#sweeping = this.#sweep().catch(() => {}));
     this.#timer = setInterval(sweep, SWEEP_MS).unref();
