@@ -17,22 +17,21 @@ import {
   type Fields,
   Outbox,
   PLAYER_TYPE,
-  type Schema,
 } from "@rask/replication/internal-client";
 import type { Client, ClientNotices, DrawnOption } from "./client.ts";
-import { maxEventBytes, type Settings, type Welcome } from "./net/settings.ts";
+import { maxEventBytes, type Settings } from "./net/settings.ts";
 import type { Socket } from "./net/socket.ts";
 import type { RequestOptions } from "./options.ts";
 import { Downloads } from "./resources/downloads.ts";
 import { Files } from "./resources/files.ts";
 import type { Resource } from "./resources/resource.ts";
 import { Reconnector } from "./sessions/reconnector.ts";
-import { carryEvents } from "./state/carry-events.ts";
 import { ClientRoom } from "./state/client-room.ts";
 import { eachEntity } from "./state/each-entity.ts";
 import { GameEvents } from "./state/game-events.ts";
 import { InputTicker } from "./state/input-ticker.ts";
 import { Readiness } from "./state/readiness.ts";
+import { renew } from "./state/renewal.ts";
 import { Requests } from "./state/requests.ts";
 
 const NOTICES =
@@ -119,7 +118,11 @@ export class GameClient implements Client {
         notices.emit("lane", lane);
       },
       statusChanged: (cause) => this.#statusChanged(cause),
-      renew: (...restored) => this.#renew(...restored),
+      renew: (...restored) =>
+        renew(
+          { settings, room, outbox, sender, receiver, requests, errors: this.#errors },
+          ...restored,
+        ),
     });
 
     const { replica } = room;
@@ -207,17 +210,12 @@ export class GameClient implements Client {
     if (!Object.keys(this.entities).includes(type)) {
       throw new GameError("UNKNOWN_NAME", `The game has no entity type "${type}".`);
     }
-    const maps = (options?.drawn ? this.drawn : this.entities) as Record<
-      string,
-      Map<number, object>
-    >;
-    const names = options?.drawn
-      ? (["appear", "disappear"] as const)
-      : (["spawn", "despawn"] as const);
+    const isDrawn = !!options?.drawn;
+    const entities = (isDrawn ? this.drawn : this.entities)[type]!;
     return eachEntity(
-      maps[type]!,
+      entities,
       type,
-      names,
+      isDrawn,
       listener as () => unknown,
       this.#notices,
       this.#report,
@@ -238,12 +236,9 @@ export class GameClient implements Client {
     const event = ownSchema.event(name).name;
     warn(unknownOptions("onEvent", options, ["drawn"]));
     if (!options?.drawn) return this.#events.on(event, given as () => unknown);
-    const [listener, stop] = this.#room.picture.delayed(given as () => unknown);
-    const remove = this.#events.on(event, listener);
-    return () => {
-      stop();
-      remove();
-    };
+    return this.#room.picture.listenLate(given as () => unknown, (late) =>
+      this.#events.on(event, late),
+    );
   }
 
   setState(state: PlayerState, options?: { teleport?: boolean }): void {
@@ -304,29 +299,6 @@ export class GameClient implements Client {
       throw new RaskError("BACKLOG_FULL", "The events that wait are over maxBacklogBytes.");
     }
     this.#reconnector.flushSoon();
-  }
-
-  #renew(welcome: Welcome, schema: Schema, isRollback: boolean): () => void {
-    const settings = this.#settings;
-    const before = settings.schema;
-    Object.assign(settings, { welcome, schema });
-    this.#receiver.maxEventBytes = welcome.maxMessageBytes;
-    this.#outbox.renew(schema, isRollback);
-    this.#room.renew(isRollback);
-    if (isRollback) {
-      this.#sender.restart(welcome.received);
-      this.#requests.end(
-        new RaskError("OUTCOME_UNKNOWN", "The room has gone back to its last save."),
-      );
-    } else this.#sender.resume(welcome.received);
-    const unfit =
-      schema === before ? [] : carryEvents(this.#sender, before, schema, settings.clock.now());
-    return () => {
-      for (const [error, id] of unfit) {
-        if (id === undefined) this.#errors.emit("error", error as RaskError);
-        else this.#requests.fail(id, error as RaskError);
-      }
-    };
   }
 
   #statusChanged(cause: RaskError | undefined): void {

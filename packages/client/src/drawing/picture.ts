@@ -12,6 +12,8 @@ import { DrawnRoom } from "./drawn-room.ts";
 import { PictureTime } from "./picture-time.ts";
 import { type GameStep, Predictions, type PredictionsParts } from "./predictions.ts";
 
+type Listener = (event: Fields) => unknown;
+
 export interface PictureParts extends Omit<PredictionsParts, "time"> {
   readonly notices: Emitter<ClientNotices>;
 }
@@ -55,16 +57,19 @@ export class Picture {
     }
   }
 
-  /** Returns a listener that waits for the picture to come to each event's tick, and what stops it. */
-  delayed(listener: (event: Fields) => unknown): [(event: Fields) => void, () => void] {
+  /** Has `listener` wait for the picture to come to each event's tick. Returns a function that stops. */
+  listenLate(listener: Listener, listen: (listener: Listener) => () => void): () => void {
     const { cues } = this.drawn;
     let isStopped = false;
-    const delay = (event: Fields): void => {
+    const remove = listen((event) => {
       const tell = (): unknown => isStopped || guarded(this.#parts.report, listener, event);
       cues.add(this.time.tickOfNews(this.#parts.settings.clock.now()), tell);
       cues.runSoon();
+    });
+    return () => {
+      isStopped = true;
+      remove();
     };
-    return [delay, () => void (isStopped = true)];
   }
 
   /** The room has been restored, and the settings are its new ones. */

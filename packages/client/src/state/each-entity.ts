@@ -5,7 +5,7 @@ import type { ClientNotices } from "../client.ts";
 export function eachEntity(
   entities: ReadonlyMap<number, object>,
   type: string,
-  [comes, goes]: readonly ["spawn", "despawn"] | readonly ["appear", "disappear"],
+  isDrawn: boolean,
   listener: (entity: object) => unknown,
   notices: Emitter<ClientNotices>,
   report: (error: unknown) => void,
@@ -27,8 +27,8 @@ export function eachEntity(
     if (isStopped) end(entity);
   };
   const removers = [
-    notices.on(comes, (name, entity) => name === type && begin(entity)),
-    notices.on(goes, (_, entity) => end(entity)),
+    notices.on(isDrawn ? "appear" : "spawn", (name, entity) => name === type && begin(entity)),
+    notices.on(isDrawn ? "disappear" : "despawn", (_, entity) => end(entity)),
   ];
   entities.forEach(begin);
 

@@ -53,3 +53,13 @@ export interface Occupant {
   readonly spectator: boolean;
   readonly meter: SeatMeter;
 }
+
+/** What a client that resumes still has. */
+export interface Return {
+  /** It has nothing but its token. */
+  readonly isReload: boolean;
+  readonly standing: number;
+  /** The room's life in which it `received` so many fragments. */
+  readonly life: string;
+  readonly received: number;
+}

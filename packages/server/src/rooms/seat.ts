@@ -23,7 +23,7 @@ import type { SeatMeter } from "../meter/seat-meter.ts";
 import { Answers } from "./answers.ts";
 import { OwnState } from "./own-state.ts";
 import { PLAYER_MEMBERS } from "./public-members.ts";
-import type { Occupant, RoomParts, SeatRoom } from "./room-parts.ts";
+import type { Occupant, Return, RoomParts, SeatRoom } from "./room-parts.ts";
 import type { Player, SendOptions } from "./room.ts";
 import { SeatEvents } from "./seat-events.ts";
 import { SeatKey } from "./seat-key.ts";
@@ -31,16 +31,6 @@ import type { Farewell, Session } from "./session.ts";
 
 const SWEEP_TICKS = 32;
 const serverError = (): RaskError => new RaskError("SERVER_ERROR", "The server has failed.");
-
-/** What a client that resumes still has. */
-export interface Return {
-  /** It has nothing but its token. */
-  readonly isReload: boolean;
-  readonly standing: number;
-  /** The room's life in which it `received` so many fragments. */
-  readonly life: string;
-  readonly received: number;
-}
 
 /** A player's or spectator's place in a room, and all that must outlive its connection. */
 export class Seat implements Player {
