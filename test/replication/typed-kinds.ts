@@ -84,6 +84,7 @@ declare const options: ServerOptions<typeof table, { name: string }>;
 const named: Server<typeof table, { name: string }> = createServer<typeof table, { name: string }>(
   options,
 );
+options.onRoom?.(named.rooms.get("r")!);
 export const anyUser: Room<typeof table> | undefined = named.rooms.get("r");
 
 // One step for both ends.

@@ -34,6 +34,9 @@ export interface LoadRequest {
   readonly options: unknown;
 }
 
+/** Without a `loadRoom`, a caller of `onRoom` may leave it out. */
+type Given<Loaded> = unknown extends Loaded ? [loaded?: Loaded] : [loaded: Loaded];
+
 /** What the rooms of one kind have in common. */
 export interface KindOptions<G extends Game = Game, User = unknown, Loaded = unknown> {
   /** The result of `defineGame`. Clients must have the same, unless `admitOutdated` is set. */
@@ -43,7 +46,7 @@ export interface KindOptions<G extends Game = Game, User = unknown, Loaded = unk
   /** Awaited before `onRoom`, which gets its result. Joins wait for it, and a throw refuses them. */
   loadRoom?(request: LoadRequest): Loaded | PromiseLike<Loaded>;
   /** Called for each new room, before its first player joins. A promise is not awaited. */
-  onRoom?(room: Room<G, User>, loaded: Loaded): unknown;
+  onRoom?(room: Room<G, User>, ...loaded: Given<Loaded>): unknown;
   /** Edits each save before it is restored, for a change that is no added, removed or wider field. */
   migrate?(save: SavedRoom): unknown;
   /** Default 2. A room can set its own. */
