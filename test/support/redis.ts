@@ -1,10 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestContext } from "vitest";
+import { freePort } from "../../packages/bench/src/network/free-port.ts";
 import { requireProgram } from "./requirements.ts";
 
 export interface TestRedis {
@@ -73,12 +73,4 @@ export async function startTlsRedis(context, { certFile, keyFile }, args: string
     ...args,
   ]);
   return { url: `rediss://127.0.0.1:${port}` };
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }

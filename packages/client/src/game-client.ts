@@ -134,9 +134,7 @@ export class GameClient implements Client {
     this.seats = room.seats;
     this.state = replica.state;
     this.entities = Object.fromEntries(
-      ownSchema.types
-        .slice(PLAYER_TYPE + 1)
-        .map(({ name }) => [name, replica.handlesOf(name) as never]),
+      ownSchema.entityTypes.map(({ name }) => [name, replica.handlesOf(name) as never]),
     );
     this.manifest = downloads.manifest.byId;
     this.resources = downloads.resources.byId;

@@ -15,3 +15,7 @@ export function startTimeout(clock: Clock, timeoutMs: number, expired: () => voi
   let cancel = clock.schedule(timeoutMs / STEPS, step);
   return () => cancel();
 }
+
+export function sleep(clock: Clock, delayMs: number): Promise<void> {
+  return new Promise((resolve) => clock.schedule(delayMs, resolve));
+}

@@ -1,25 +1,16 @@
 import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tabulate } from "../harness/report.ts";
 import type { Benchmark } from "../harness/settings.ts";
 import { quantile } from "../harness/statistics.ts";
 import { withWorker, Worker } from "../harness/worker.ts";
+import { freePort } from "../network/free-port.ts";
 import type { RestartClientCalls } from "../workers/rask-restart-clients.ts";
 import type { RestartServerCalls } from "../workers/rask-restart-server.ts";
 
 const [SERVERS, CLIENTS, ROOMS] = [3, 200, 50];
 /** Of play between two restarts. */
 const REST_MS = 1500;
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** The pauses of each round, in which every server is restarted once. */
 async function roll(redisUrl: string, rounds: number): Promise<number[][]> {

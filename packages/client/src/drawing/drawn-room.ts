@@ -44,7 +44,7 @@ export class DrawnRoom {
     this.#parts = parts;
     this.cues = new Cues(clock, time, 1000 / welcome.tickRate, () => this.settle());
     time.startDrawing();
-    for (const shape of ownSchema.types.slice(PLAYER_TYPE + 1)) {
+    for (const shape of ownSchema.entityTypes) {
       const { name } = shape;
       const type = new DrawnType(shape, limits.get(name) ?? 0, replica, time);
       this.#types.set(name, type);

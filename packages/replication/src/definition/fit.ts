@@ -6,11 +6,11 @@ import type { Shape } from "./shape.ts";
 import { type Fields, ownValue } from "./values.ts";
 
 /** The shape's own fields of these, with those that it has gained at their starting values. */
-export function fitted({ name: owner, fields }: Shape, given: Fields): Fields {
+export function fitted({ name: owner, fields, jumps }: Shape, given: Fields): Fields {
   const result: Fields = {};
-  for (const { name, spec, codec } of fields) {
+  for (const [at, { name, spec, codec }] of fields.entries()) {
+    if (at === jumps) continue;
     const value = ownValue(given, name);
-    if (name === "$jumps") continue;
     result[name] = value === undefined ? codec.initial : fit(`${owner}.${name}`, spec, value);
   }
   return result;

@@ -42,6 +42,8 @@ export class Schema {
   readonly game: Game;
   /** The three built-in types, then the game's. */
   readonly types: readonly Shape[];
+  /** Only the game's. */
+  readonly entityTypes: readonly Shape[];
   readonly typeBits: number;
   readonly events: readonly Shape[];
   readonly unreliable: readonly string[];
@@ -71,6 +73,7 @@ export class Schema {
         return make(name, pick, PLAYER_TYPE + 1 + at);
       }),
     ];
+    this.entityTypes = this.types.slice(PLAYER_TYPE + 1);
     this.typeBits = bitsFor(this.types.length - 1);
     this.events = names(events).map((name, at) => make(name, (it) => named(it.events, name), at));
     this.unreliable = [...(game.unreliable ?? [])].sort();
@@ -83,6 +86,10 @@ export class Schema {
     // A game without requests has the fingerprint that it had before there were any.
     const parts = [state, entities, events, this.unreliable, input, params];
     this.fingerprint = hashOf(canonical(this.requests.length > 0 ? [...parts, requests] : parts));
+  }
+
+  entityType(name: string): Shape | undefined {
+    return this.entityTypes.find((type) => type.name === name);
   }
 
   inputShape(): Shape {

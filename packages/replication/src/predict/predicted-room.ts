@@ -40,7 +40,7 @@ export class PredictedRoom implements BodyHost {
     const { replica, ownSchema } = source;
     const state = (): Fields => this.#known(replica.entityOf(replica.state)!).handle;
     const entities = {};
-    for (const { name } of ownSchema.types.slice(PLAYER_TYPE + 1)) {
+    for (const { name } of ownSchema.entityTypes) {
       Object.defineProperty(entities, name, { enumerable: true, get: () => this.#mapOf(name) });
     }
     this.#source = source;
@@ -133,10 +133,9 @@ export class PredictedRoom implements BodyHost {
 
   #shapeOf(type: string): Shape {
     const { schema, ownSchema } = this.#source;
-    const isIt = ({ name, index }: Shape): boolean => name === type && index > PLAYER_TYPE;
-    if (!ownSchema.types.some(isIt))
+    if (!ownSchema.entityType(type))
       throw new GameError("UNKNOWN_NAME", `The game has no entity "${type}".`);
-    const shape = schema.types.find(isIt);
+    const shape = schema.entityType(type);
     if (shape?.fit !== "same") throw UNPREDICTABLE;
     return shape;
   }

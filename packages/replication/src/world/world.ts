@@ -42,7 +42,7 @@ export class World implements ReadonlyWorld, ChangeLog {
     this.schema = schema;
     this.#options = options;
     this.#accessors = schema.types.map((shape) => accessorsOf(shape, shape.index !== STATE_TYPE));
-    for (const { name } of schema.types.slice(PLAYER_TYPE + 1)) this.entities[name] = entityMap();
+    for (const { name } of schema.entityTypes) this.entities[name] = entityMap();
     this.state = this.create(STATE_TYPE, 0, {});
   }
 
@@ -68,7 +68,7 @@ export class World implements ReadonlyWorld, ChangeLog {
 
   /** Makes one of the game's entities. Only one from a save comes with its id. */
   spawn(name: string, fields: Fields = {}, id?: number): EntityRecord {
-    const shape = this.schema.types.find((type) => type.index > PLAYER_TYPE && type.name === name);
+    const shape = this.schema.entityType(name);
     if (!shape) throw new GameError("UNKNOWN_NAME", `The game has no entity "${name}".`);
     const carried: string[] = [];
     for (const key in fields) {

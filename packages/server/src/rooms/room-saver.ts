@@ -18,9 +18,7 @@ export interface RoomSaver {
   readonly life: Life;
   /** Must succeed before a restored room runs any game code but `loadRoom`. */
   markRunning(): Promise<void>;
-  /** The room has opened. */
-  start(): void;
-  /** A seat, a secret or a ticket has changed. */
+  /** The room has opened, or a seat, a secret or a ticket has changed. */
   soon(): void;
   save(): Promise<void>;
   /** The room has been suspended, or has closed and its listeners have ended. It never rejects. */

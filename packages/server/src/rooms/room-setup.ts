@@ -103,7 +103,7 @@ export class RoomSetup {
     this.#onRoomRuns = true;
     guarded(report, () => whenDone(run, () => (this.#onRoomRuns = false)));
     this.isDone = true;
-    saver?.start();
+    saver?.soon();
     for (const seat of seats.values())
       if (seat.unheard.length > 0) seat.speak(seat.unheard.splice(0));
     door.open();

@@ -4,6 +4,7 @@ import type { Reporter } from "../reporter.ts";
 import type { LastListeners } from "../rooms/last-listeners.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
 import { type OpenRooms, shuttingDown } from "../rooms/open-rooms.ts";
+import { sleep } from "../timeout.ts";
 import type { StoreSaver } from "./store-saver.ts";
 
 export interface HandOverParts {
@@ -71,7 +72,7 @@ export class HandOver {
       for (const room of waiting) {
         const isReady = (await this.#saves(room)) && this.#isSettled(room);
         if (!isReady || !(await this.#move(room))) aside.push(this.#moveWhenReady(room));
-        else if (isCluster && rooms.byName.size > 0) await this.#sleep(restMs());
+        else if (isCluster && rooms.byName.size > 0) await sleep(clock, restMs());
       }
     };
     await Promise.all(Array.from({ length: atOnce }, work));
@@ -88,10 +89,10 @@ export class HandOver {
           clock.now() < Math.min(startedAt + limits.shutdownMs, this.#deadline - limits.storeMs);
         room.isSettling = true;
         while (!room.ending && !this.#isSettled(room) && hasTime())
-          await this.#sleep(SETTLE_POLL_MS);
+          await sleep(clock, SETTLE_POLL_MS);
         if (await this.#move(room)) return;
       }
-      await this.#sleep(RETRY_MS);
+      await sleep(clock, RETRY_MS);
     }
     if (room.ending) return;
     const error = new RaskError("SHUTDOWN_TIMEOUT", "The room is left as it was last saved.");
@@ -140,10 +141,6 @@ export class HandOver {
   #isSettled({ door, seats, face }: LiveRoom): boolean {
     if (!door.isIdle || this.#parts.lastListeners.runIn(face)) return false;
     return [...seats.values()].every(({ answers }) => answers.running.size === 0);
-  }
-
-  #sleep(delayMs: number): Promise<void> {
-    return new Promise((resolve) => this.#parts.clock.schedule(delayMs, resolve));
   }
 }
 

@@ -1,6 +1,6 @@
 // Fills a new room from a save, under the definition of today.
 import { RaskError } from "@rask/connection";
-import { type Fields, fitted, PLAYER_TYPE, type Shape } from "@rask/replication/internal-server";
+import { type Fields, fitted, type Shape } from "@rask/replication/internal-server";
 import type { Kinds } from "../kinds.ts";
 import type { Meter } from "../meter/meter.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
@@ -68,7 +68,7 @@ function restoreSeat(room: LiveRoom, saved: WholeSeat, { meter, warn }: RestoreP
 
 function restoreEntity({ world }: LiveRoom, saved: SavedEntity, { warn }: RestoreParts): void {
   const { type, id, owner, fields, properties } = saved;
-  const shape = world.schema.types.find(({ name, index }) => name === type && index > PLAYER_TYPE);
+  const shape = world.schema.entityType(type);
   if (!shape) return warn(`The game has no entity "${type}" any more, so saved ones are dropped.`);
   const given = { ...fitted(shape, { ...properties, ...fields }), owner };
   const record = world.spawn(type, given, id ?? world.newId());

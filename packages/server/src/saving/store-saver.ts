@@ -7,6 +7,7 @@ import type { RoomPlan } from "../rooms/room-plan.ts";
 import type { Life, RoomSaver } from "../rooms/room-saver.ts";
 import type { Counters } from "../stats.ts";
 import type { RoomStore } from "../stores/room-store.ts";
+import { sleep } from "../timeout.ts";
 import { type EncodedSave, encodeSave, type Snapshot } from "./save-format.ts";
 import type { SavedRoom } from "./save.ts";
 import { snapshotOf } from "./snapshot.ts";
@@ -63,10 +64,6 @@ export class StoreSaver implements RoomSaver {
     return this.#saveNext();
   }
 
-  start(): void {
-    this.soon();
-  }
-
   soon(): void {
     this.#saveBy(Math.max(this.#parts.clock.now(), this.#triedAt + SOON_MS));
   }
@@ -121,7 +118,7 @@ export class StoreSaver implements RoomSaver {
       } catch (error) {
         if (this.#isLost || this.#parts.isOutOfTime() || clock.now() >= untilMs) throw error;
         this.#failed(error);
-        await new Promise<void>((resolve) => clock.schedule(RETRY_MS, resolve));
+        await sleep(clock, RETRY_MS);
       }
     }
   }
@@ -173,10 +170,7 @@ export class StoreSaver implements RoomSaver {
   }
 
   #encode(snapshot: Snapshot): Promise<EncodedSave> {
-    return encodeSave(
-      snapshot,
-      () => new Promise((resolve) => this.#parts.clock.schedule(0, resolve)),
-    );
+    return encodeSave(snapshot, () => sleep(this.#parts.clock, 0));
   }
 
   async #write({ bytes, digest }: EncodedSave): Promise<void> {
