@@ -1,12 +1,11 @@
 // Three `rask serve` processes on one real Redis.
 import { connect, listRooms } from "@rask/client";
 import { expect, test } from "vitest";
+import { times } from "./admission/support.ts";
 import { holdPort, metricsOf, startServe } from "./support/rask-command.ts";
 import { join, plainClient } from "./support/real-game.ts";
 import { startRedis } from "./support/redis.ts";
 
-const times = (count, make) =>
-  Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 const namesOf = async (url) => (await listRooms(url)).map(({ name }) => name).sort();
 const closeOf = (client) => new Promise((resolve) => client.on("close", resolve));
 const codeOf = (promise) =>

@@ -6,13 +6,12 @@ import { createServer, defineGame, field } from "@rask/server";
 import { describe, expect, test, vi } from "vitest";
 import { WebSocketServer } from "ws";
 import { memoryDirectory } from "../packages/server/src/directory/memory-directory.ts";
+import { times } from "./admission/support.ts";
 import { loopbackCertificate } from "./support/certificate.ts";
 import { join, plainClient, serve } from "./support/real-game.ts";
 
 const expectRefusal = (joining, code) => expect(joining).rejects.toMatchObject({ code });
 const namesOf = async (...args) => (await listRooms(...args)).map(({ name }) => name).sort();
-const times = (count, make) =>
-  Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 const sizesOf = (server) => [...server.rooms.values()].map((room) => room.players.size).sort();
 
 describe("a room's settings", () => {

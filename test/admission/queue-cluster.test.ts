@@ -3,7 +3,8 @@ import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { createRandom } from "@rask/netsim";
 import { expect, test } from "vitest";
-import { holdPort, metricsOf, startServe } from "../support/rask-command.ts";
+import { freePort } from "../../packages/bench/src/network/free-port.ts";
+import { metricsOf, startServe } from "../support/rask-command.ts";
 import { join } from "../support/real-game.ts";
 import { startRedis } from "../support/redis.ts";
 import { lobby, table } from "./queue-game.ts";
@@ -16,8 +17,7 @@ async function startCluster(context) {
   const redis = await startRedis(context);
   const random = createRandom(1);
   let servers = await times(3, async () => {
-    const { port, release } = await holdPort(context);
-    await release();
+    const port = await freePort();
     const own = ["--port", port, "--public-url", `ws://127.0.0.1:${port}`, "--metrics-port", 0];
     return startServe(context, [
       ...own,

@@ -4,10 +4,10 @@ import { join as joinPath } from "node:path";
 import { createServer, defineGame, field } from "@rask/server";
 import { expect, test, vi } from "vitest";
 import { WebSocket } from "ws";
+import { freePort } from "../../packages/bench/src/network/free-port.ts";
 import { gate, outcomeOf } from "../admission/support.ts";
 import { requireRelease } from "../release/versions/bundle.ts";
 import { RELEASES } from "../release/versions/releases.ts";
-import { holdPort } from "../support/rask-command.ts";
 import { join, plainClient } from "../support/real-game.ts";
 import { PLACES } from "./support.ts";
 
@@ -16,8 +16,7 @@ const closeOf = (client) => new Promise((resolve) => client.on("close", resolve)
 
 async function deployment(context) {
   const newStore = await PLACES.folderStore(context);
-  const { port, release } = await holdPort(context);
-  await release();
+  const port = await freePort();
   const errors = [];
   async function start(options = {}, onPort = port) {
     const store = newStore();

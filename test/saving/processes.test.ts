@@ -4,8 +4,9 @@ import { fileURLToPath } from "node:url";
 import { createRandom } from "@rask/netsim";
 import { readSave } from "@rask/server";
 import { describe, expect, test } from "vitest";
+import { freePort } from "../../packages/bench/src/network/free-port.ts";
 import { outcomeOf, times } from "../admission/support.ts";
-import { holdPort, metricsOf, runRask, startServe } from "../support/rask-command.ts";
+import { metricsOf, runRask, startServe } from "../support/rask-command.ts";
 import { join } from "../support/real-game.ts";
 import { startRedis } from "../support/redis.ts";
 import { game } from "./ledger-game.ts";
@@ -18,8 +19,7 @@ const accountOf = (client) =>
 
 /** A server that starts again on its port. With `redis`, it is one of a cluster. */
 async function restartable(context, storeFlags, redis) {
-  const { port, release } = await holdPort(context);
-  await release();
+  const port = await freePort();
   const url = `ws://127.0.0.1:${port}`;
   const cluster = redis
     ? ["--redis", redis.url, "--public-url", url, "--redis-lease-seconds", 3]
