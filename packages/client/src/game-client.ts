@@ -100,10 +100,15 @@ export class GameClient implements Client {
     this.#files = new Files(downloads);
     this.#settings = settings;
     this.#ticks = new InputTicker(clock, welcome.tickRate, {
-      surplus: () => room.inputSurplus,
+      surplus: () => room.inputNews?.surplus ?? 0,
+      inputs: () => ({ ...outbox.counts, applied: room.inputNews?.applied ?? 0 }),
+      roundTripMs: () => this.stats.roundTripMs,
       slowdown: (nowMs) => room.picture.time.server.pace.slowdown(nowMs),
       isListening: () => notices.has("tick") && !this.#reconnector.isClosing,
-      tick: (seconds) => notices.emit("tick", seconds),
+      tick(seconds, brake) {
+        room.picture.time.inputBrake = brake;
+        notices.emit("tick", seconds);
+      },
     });
     this.#reconnector = new Reconnector(settings, socket, {
       room,

@@ -5,7 +5,7 @@ export { EventReceiver } from "./events/event-receiver.ts";
 export { EventSection } from "./events/event-section.ts";
 export { EventSender } from "./events/event-sender.ts";
 export { type Fragment, SHORT_EVENT_BYTES } from "./events/fragment.ts";
-export { LaneSwitch } from "./lanes/lane-switch.ts";
+export { KEEPALIVE_MS, LaneSwitch } from "./lanes/lane-switch.ts";
 export { newLinkStats } from "./link/link-stats.ts";
 export { Link } from "./link/link.ts";
 export type { Section, Sending } from "./link/section.ts";

@@ -9,6 +9,7 @@ interface DatagramTransport {
 }
 
 interface LaneHost {
+  readonly controlsCongestion?: boolean;
   signal(text: string): void;
   ready(): void;
   receive(packet: Uint8Array): void;
@@ -18,6 +19,7 @@ interface LaneHost {
 interface Lane {
   signal(text: string): void;
   send(packet: Uint8Array): void;
+  isFull?(): boolean;
   close(): void;
 }
 
@@ -44,6 +46,7 @@ export function simulateTransport(
       let lane: Lane;
       try {
         lane = transport.open({
+          controlsCongestion: host.controlsCongestion,
           signal: (text) => host.signal(text),
           ready: () => host.ready(),
           receive: (packet) => pair.incoming.send(packet),
@@ -59,6 +62,7 @@ export function simulateTransport(
       return {
         signal: (text) => lane.signal(text),
         send: (packet) => pair.outgoing.send(packet),
+        isFull: () => lane.isFull?.() ?? false,
         close() {
           path.close(pair);
           lane.close();

@@ -1,5 +1,11 @@
 import type { IceEndpoint } from "./ice-servers.ts";
-import { CHANNEL, type Peer, type PeerEvents, SEND_BUFFER_BYTES } from "./peer.ts";
+import {
+  CHANNEL,
+  MAX_UNSPLIT_BYTES,
+  type Peer,
+  type PeerEvents,
+  SEND_BUFFER_BYTES,
+} from "./peer.ts";
 
 /** The browser's own WebRTC. It makes the offer. */
 export function browserPeer(endpoints: IceEndpoint[], events: PeerEvents): Peer {
@@ -27,6 +33,9 @@ export function browserPeer(endpoints: IceEndpoint[], events: PeerEvents): Peer 
     .then(() => events.description(connection.localDescription!.sdp))
     .catch(events.ended);
 
+  // Here the amount falls only between tasks, so waiting for 0 would pass one packet a tick.
+  const fits = (bytes: number): boolean => channel.bufferedAmount + bytes <= SEND_BUFFER_BYTES;
+
   return {
     accept(sdp) {
       connection.setRemoteDescription({ type: "answer", sdp }).catch(events.ended);
@@ -36,10 +45,9 @@ export function browserPeer(endpoints: IceEndpoint[], events: PeerEvents): Peer 
       connection.addIceCandidate({ candidate, sdpMid }).catch(() => {});
     },
     send(packet) {
-      // Here the amount falls only between tasks, so waiting for 0 would pass one packet a tick.
-      if (channel.bufferedAmount + packet.length > SEND_BUFFER_BYTES) return;
-      channel.send(packet as Uint8Array<ArrayBuffer>);
+      if (fits(packet.length)) channel.send(packet as Uint8Array<ArrayBuffer>);
     },
+    isFull: () => !fits(MAX_UNSPLIT_BYTES),
     close: () => connection.close(),
   };
 }

@@ -12,6 +12,7 @@ export function webrtc(options: WebrtcClientOptions = {}): WebrtcTransport {
   const iceServers = nativeIceServers(readClientOptions(options));
   const addon = loadAddon();
   return createTransport({
-    createPeer: (events) => new NativePeer(addon, { iceServers }, "offer", events),
+    createPeer: (events, isUnthrottled) =>
+      new NativePeer(addon, { config: { iceServers }, role: "offer", isUnthrottled }, events),
   });
 }

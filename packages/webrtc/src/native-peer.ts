@@ -5,6 +5,22 @@ import { CHANNEL, type Peer, type PeerEvents } from "./peer.ts";
 import { MAX_MESSAGE_BYTES } from "./signals.ts";
 
 /**
+ * SCTP takes every loss for congestion, and then holds packets back for hundreds of milliseconds.
+ * Its window never falls below one MTU, so an MTU as large as its buffer switches that off, and each
+ * message still leaves as a datagram of its own. The addon makes the buffer as large as the largest
+ * message. A buffer beyond the MTU would fill in an outage, and then leave as oversized datagrams.
+ */
+const UNTHROTTLED = { maxMessageSize: 60_000, mtu: 64_000 };
+
+export interface NativeOptions {
+  readonly config: RtcConfig;
+  readonly role: "offer" | "answer";
+  /** Without SCTP's congestion control. It then splits no message either. */
+  readonly isUnthrottled: boolean;
+  readonly onClose?: () => void;
+}
+
+/**
  * A peer from node-datachannel. Two of the addon's habits shape it:
  *
  * - It frees a connection or a channel, and lets the process exit, only from within its "closed"
@@ -17,18 +33,13 @@ export class NativePeer implements Peer {
   readonly #events: PeerEvents;
   readonly #onClose: (() => void) | undefined;
   #channel: DataChannel | undefined;
+  /** The last packet found SCTP's buffer full, and may still wait in the addon. */
+  #wasQueued: boolean = false;
 
-  constructor(
-    addon: Addon,
-    config: RtcConfig,
-    role: "offer" | "answer",
-    events: PeerEvents,
-    onClose?: () => void,
-  ) {
-    const connection = new addon.PeerConnection("rask", {
-      ...config,
-      maxMessageSize: MAX_MESSAGE_BYTES,
-    });
+  constructor(addon: Addon, options: NativeOptions, events: PeerEvents) {
+    const { config, role, isUnthrottled, onClose } = options;
+    const sizes = isUnthrottled ? UNTHROTTLED : { maxMessageSize: MAX_MESSAGE_BYTES };
+    const connection = new addon.PeerConnection("rask", { ...config, ...sizes });
     this.#connection = connection;
     this.#events = events;
     this.#onClose = onClose;
@@ -63,7 +74,11 @@ export class NativePeer implements Peer {
   }
 
   send(packet: Uint8Array): void {
-    if (this.#channel!.bufferedAmount() === 0) this.#channel!.sendMessageBinary(packet);
+    if (!this.isFull()) this.#wasQueued = !this.#channel!.sendMessageBinary(packet);
+  }
+
+  isFull(): boolean {
+    return (this.#wasQueued &&= this.#channel!.bufferedAmount() > 0);
   }
 
   close(): void {

@@ -5,6 +5,8 @@ export interface Peer {
   addCandidate(candidate: string, mid: string): void;
   /** Drops the packet if it would have to wait. */
   send(packet: Uint8Array): void;
+  /** Whether `send` would drop a packet of a usual size. */
+  isFull(): boolean;
   /** Called once. */
   close(): void;
 }
@@ -24,3 +26,6 @@ export const CHANNEL = { negotiated: true, id: 0, maxRetransmits: 0 };
 
 /** What may wait to be sent. Anything behind it would be stale when it left. */
 export const SEND_BUFFER_BYTES = 8192;
+
+/** The largest message that fits one datagram on any path: IPv6's 1,280 bytes, less all headers. */
+export const MAX_UNSPLIT_BYTES = 1144;

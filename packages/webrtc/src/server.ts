@@ -1,6 +1,6 @@
 import { networkInterfaces } from "node:os";
 import { loadAddon } from "./addon.ts";
-import { isPort, localAddresses, readHost, readPublicAddress } from "./addresses.ts";
+import { hostToBind, isPort, localAddresses, readHost, readPublicAddress } from "./addresses.ts";
 import { type IceServer, readIceServers } from "./ice-servers.ts";
 import { nativeIceServers, NativePeer } from "./native-peer.ts";
 import { SharedPort } from "./shared-port.ts";
@@ -13,7 +13,7 @@ export { WebrtcError, type WebrtcErrorCode } from "./webrtc-error.ts";
 export interface WebrtcServerOptions {
   /** The UDP port that all clients share. 0, the default, takes a free one. */
   port?: number;
-  /** The IP address to bind. By default, every interface. */
+  /** The IP address to bind. By default every interface, or `publicAddress` if this machine has it. */
   host?: string;
   /** What clients are told in place of this machine's addresses: `IP`, `IP:PORT` or `[IP]:PORT`. */
   publicAddress?: string | readonly string[];
@@ -32,8 +32,8 @@ export function webrtc(options: WebrtcServerOptions = {}): WebrtcServerTransport
   if (!isPort(wantedPort)) {
     throw new WebrtcError("INVALID_OPTION", "port must be a whole number from 0 to 65535.");
   }
-  const host = readHost(options.host);
   const named = [publicAddress].flat().map(readPublicAddress);
+  const host = hostToBind(readHost(options.host), wantedPort, named, networkInterfaces);
   const endpoints = readIceServers(options.iceServers);
   if (endpoints.some(({ scheme }) => scheme !== "stun")) {
     throw new WebrtcError(
@@ -53,9 +53,14 @@ export function webrtc(options: WebrtcServerOptions = {}): WebrtcServerTransport
     bindAddress: host,
   };
   const transport = createTransport({
-    createPeer(events) {
+    createPeer(events, isUnthrottled) {
       // An answering peer binds the port only when it accepts the offer.
-      const peer = new NativePeer(addon, config, "answer", events, () => shared.removePeer());
+      const onClose = (): void => shared.removePeer();
+      const peer = new NativePeer(
+        addon,
+        { config, role: "answer", isUnthrottled, onClose },
+        events,
+      );
       shared.addPeer();
       return peer;
     },

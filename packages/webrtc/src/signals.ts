@@ -6,7 +6,7 @@ export interface Address {
   readonly port: number;
 }
 
-/** The largest message that SCTP takes. A larger limit would enlarge its send buffer. */
+/** The largest message that a lane takes. The addon's send buffer is at least as large. */
 export const MAX_MESSAGE_BYTES = 4096;
 
 const MAX_SIGNAL_LENGTH = 16_384;

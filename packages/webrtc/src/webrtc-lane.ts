@@ -1,5 +1,5 @@
 import type { DatagramTransport, Lane, LaneHost } from "@rask/connection";
-import type { Peer, PeerEvents } from "./peer.ts";
+import { MAX_UNSPLIT_BYTES, type Peer, type PeerEvents } from "./peer.ts";
 import {
   type Address,
   MAX_MESSAGE_BYTES,
@@ -12,7 +12,8 @@ import {
 
 /** What sets the server, the Node client and the browser apart. */
 export interface End {
-  createPeer(events: PeerEvents): Peer;
+  /** A browser's congestion control cannot be switched off, so it ignores `isUnthrottled`. */
+  createPeer(events: PeerEvents, isUnthrottled: boolean): Peer;
   /** Where clients can reach this end. Only the server has it. */
   addresses?(): Address[];
 }
@@ -25,19 +26,26 @@ export interface WebrtcTransport extends DatagramTransport {
 export const MAX_CANDIDATES = 16;
 const MAX_SIGNALS = 64;
 
+/** What the lanes of one transport have in common. */
+interface Siblings {
+  readonly lanes: Set<WebrtcLane>;
+  /** A host has sent a packet that needs splitting, as a wordy codec can make one. */
+  hasLargePackets: boolean;
+}
+
 export function createTransport(end: End): WebrtcTransport {
-  const lanes = new Set<WebrtcLane>();
+  const siblings: Siblings = { lanes: new Set(), hasLargePackets: false };
   let closed = false;
   return {
     open(host) {
-      const lane = new WebrtcLane(end, host, lanes);
+      const lane = new WebrtcLane(end, host, siblings);
       // The host hears nothing before it holds the lane.
       queueMicrotask(() => (closed ? lane.fail() : lane.start()));
       return lane;
     },
     close() {
       closed = true;
-      for (const lane of lanes) lane.fail();
+      for (const lane of siblings.lanes) lane.fail();
     },
   };
 }
@@ -46,7 +54,8 @@ export function createTransport(end: End): WebrtcTransport {
 class WebrtcLane implements Lane {
   readonly #end: End;
   readonly #host: LaneHost;
-  readonly #lanes: Set<WebrtcLane>;
+  readonly #siblings: Siblings;
+  readonly #isUnthrottled: boolean;
   #peer: Peer | undefined;
   /** Known once the other end's description is in. */
   #mid: string | undefined;
@@ -54,10 +63,12 @@ class WebrtcLane implements Lane {
   #signals = 0;
   #candidates = 0;
 
-  constructor(end: End, host: LaneHost, lanes: Set<WebrtcLane>) {
+  constructor(end: End, host: LaneHost, siblings: Siblings) {
     this.#end = end;
     this.#host = host;
-    this.#lanes = lanes.add(this);
+    this.#siblings = siblings;
+    this.#isUnthrottled = !!host.controlsCongestion && !siblings.hasLargePackets;
+    siblings.lanes.add(this);
   }
 
   /** A client makes its offer. The server makes no native object before it has a valid one. */
@@ -77,18 +88,26 @@ class WebrtcLane implements Lane {
 
   send(packet: Uint8Array): void {
     if (this.#state !== "open" || packet.length > MAX_MESSAGE_BYTES) return;
+    if (this.#isUnthrottled && packet.length > MAX_UNSPLIT_BYTES) {
+      this.#siblings.hasLargePackets = true;
+      return this.#failSoon();
+    }
     try {
       this.#peer!.send(packet);
     } catch {
-      // The channel closed on another thread. The host is mid-send, so it is told afterwards.
-      queueMicrotask(() => this.fail());
+      // The channel closed on another thread.
+      this.#failSoon();
     }
+  }
+
+  isFull(): boolean {
+    return this.#state === "open" && this.#peer!.isFull();
   }
 
   close(): void {
     if (this.#state === "closed") return;
     this.#state = "closed";
-    this.#lanes.delete(this);
+    this.#siblings.lanes.delete(this);
     this.#peer?.close();
     this.#peer = undefined;
   }
@@ -98,6 +117,11 @@ class WebrtcLane implements Lane {
     if (this.#state === "closed") return;
     this.close();
     this.#host.closed();
+  }
+
+  /** The host is mid-send, so it is told afterwards. */
+  #failSoon(): void {
+    queueMicrotask(() => this.fail());
   }
 
   #accept(sdp: string): void {
@@ -120,7 +144,7 @@ class WebrtcLane implements Lane {
   }
 
   #createPeer(): Peer {
-    return this.#end.createPeer({
+    const events: PeerEvents = {
       description: (sdp) =>
         this.#guard(() => {
           this.#host.signal(JSON.stringify({ sdp: rebuildDescription(sdp) }));
@@ -133,10 +157,12 @@ class WebrtcLane implements Lane {
         this.#guard(() => {
           // The addon has a queue for each kind of event, so a packet can overtake "open".
           this.#open();
+          if (bytes.length > MAX_MESSAGE_BYTES) this.fail();
           if (this.#state === "open") this.#host.receive(bytes);
         }),
       ended: () => this.fail(),
-    });
+    };
+    return this.#end.createPeer(events, this.#isUnthrottled);
   }
 
   #open(): void {

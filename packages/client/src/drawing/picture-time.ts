@@ -24,6 +24,8 @@ const INPUTS_LAST_MS = 500;
 
 /** Which of the room's moments is in the picture. */
 export class PictureTime {
+  /** Inputs come this many times slower than usual, and a predicted step is drawn as slowly. */
+  inputBrake: number = 1;
   server!: ServerClock;
   /** Only once the game has used the drawn timeline. */
   drawn: DrawnClock | undefined;

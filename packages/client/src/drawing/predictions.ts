@@ -50,7 +50,9 @@ export class Predictions {
         return settings.schema;
       },
       ownSchema: settings.ownSchema,
-      tickMs: 1000 / settings.welcome.tickRate,
+      get tickMs() {
+        return (1000 * time.inputBrake) / settings.welcome.tickRate;
+      },
       nextSpawn: () => spawns++,
       inputs: () => outbox.inputs,
       shownTick: (nowMs) => time.shownTick(nowMs),

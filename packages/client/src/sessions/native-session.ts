@@ -8,6 +8,7 @@ import {
   LaneSwitch,
   Link,
   pathOfRoom,
+  PING,
   READY,
   REDIRECT,
   TokenBucket,
@@ -20,6 +21,7 @@ import type { Socket } from "../net/socket.ts";
 import { chosenFormat } from "../net/state-formats.ts";
 import { ResourceChannel } from "../resources/resource-channel.ts";
 import type { LaneListener, SeatParts, Session } from "./session.ts";
+import { SocketWatch } from "./socket-watch.ts";
 import { StateSection } from "./state-section.ts";
 
 type Contents = [state: Downlink | undefined, events: readonly Fragment[]];
@@ -34,6 +36,7 @@ export class NativeSession implements Session {
   readonly #link: Link<Contents>;
   readonly #pace: TokenBucket;
   readonly #resources: ResourceChannel;
+  readonly #watch: SocketWatch | undefined;
   /** Of a server that sends no READY, the first state has to do. */
   readonly #expectsReady: boolean;
 
@@ -50,6 +53,9 @@ export class NativeSession implements Session {
     const tickMs = 1000 / tickRate;
     const decoder = seat.room.decoderOf(chosenFormat(wire, welcome.capabilities));
     const transport = welcome.knows.includes(LANE.extOpcode) ? options.datagrams : undefined;
+    const hasPings = welcome.knows.includes(PING.extOpcode);
+    const ping = hasPings ? () => socket.send(wire.pack(PING, {})) : undefined;
+    this.#watch = transport && new SocketWatch(ping, silenceMs, clock.now());
     this.#settings = settings;
     this.#seat = seat;
     this.#expectsReady = welcome.knows.includes(READY.extOpcode);
@@ -60,6 +66,7 @@ export class NativeSession implements Session {
       socket,
       transport,
       opens: true,
+      hasPings,
       ...listener,
     });
     this.#state = new StateSection(outbox, decoder, tickMs);
@@ -99,6 +106,7 @@ export class NativeSession implements Session {
       throw new RaskError("BAD_MESSAGE", "The server sent a message out of place.");
     }
     const { room, receiver, readiness } = this.#seat;
+    if (!onLane) this.#watch?.heard(nowMs);
     if (isTracked(message.extOpcode)) {
       const contents = this.#link.receive(message, onLane, nowMs);
       if (contents) room.deliver(contents[0], receiver.accept(contents[1]), nowMs);
@@ -121,11 +129,12 @@ export class NativeSession implements Session {
       this.#resources.sendRequests(this.#settings.welcome.maxMessageBytes, nowMs);
     }
     this.#link.flush(nowMs, true);
+    this.#watch?.update(nowMs);
   }
 
   wakeAt(nowMs: number): number {
     if (this.#resources.hasRequests || this.#link.hasData(nowMs)) return nowMs;
-    return Math.min(this.#link.wakeAt, this.#state.wakeAt);
+    return Math.min(this.#link.wakeAt, this.#state.wakeAt, this.#watch?.dueAt ?? Infinity);
   }
 
   drain(nowMs: number): boolean {

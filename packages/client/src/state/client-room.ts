@@ -35,7 +35,7 @@ export class ClientRoom {
   /** The seat entities, without the fields that only Rask has use for. */
   readonly seats: Map<number, { away: boolean }> = new Map();
   /** How many more inputs wait at the server than it needs. */
-  inputSurplus: number = 0;
+  inputNews: Downlink["input"];
   /** A correction that found no listener. It holds until the player sets a state of its own. */
   unheardCorrection: PlayerState | undefined;
   readonly #settings: Settings;
@@ -63,7 +63,7 @@ export class ClientRoom {
     this.replica.renew(this.#settings.schema);
     this.picture.renew(isRollback);
     this.#decoding = undefined;
-    this.inputSurplus = 0;
+    this.inputNews = undefined;
     this.#owesRollback ||= isRollback;
   }
 
@@ -83,7 +83,7 @@ export class ClientRoom {
     const events = encoded.map((bytes) => decodeReply(schema, bytes));
     if (state) {
       const time = this.picture.time.arrived(state.tick, nowMs);
-      this.inputSurplus = state.input?.surplus ?? 0;
+      this.inputNews = state.input;
       this.#take(state, this.replica.apply(state, time), nowMs);
     }
     events.forEach((event) => {

@@ -1,5 +1,6 @@
 import type { Clock } from "@rask/connection";
 import { Alarm } from "../net/alarm.ts";
+import { InputBrake, type InputCounts } from "./input-brake.ts";
 
 /** For each spare input at the server, a tick is this much longer. */
 const NUDGE = 0.015;
@@ -12,8 +13,11 @@ export interface TickListener {
   surplus(): number;
   /** How many times longer the server's ticks take than they should. */
   slowdown(nowMs: number): number;
+  inputs(): InputCounts;
+  roundTripMs(): number;
   isListening(): boolean;
-  tick(seconds: number): void;
+  /** The next tick comes `brake` times later than usual. */
+  tick(seconds: number, brake: number): void;
 }
 
 /** Says when to make an input, at a pace that leaves the server one to spare. */
@@ -22,6 +26,7 @@ export class InputTicker {
   readonly #tickRate: number;
   readonly #listener: TickListener;
   readonly #alarm: Alarm;
+  readonly #brake: InputBrake = new InputBrake();
   #dueAt: number = -Infinity;
 
   constructor(clock: Clock, tickRate: number, listener: TickListener) {
@@ -45,10 +50,11 @@ export class InputTicker {
     if (!listener.isListening()) return;
     const nowMs = this.#clock.now();
     const nudge = Math.min(MAX_NUDGE, NUDGE * listener.surplus());
+    const brake = this.#brake.slowdown(listener.inputs(), listener.roundTripMs(), nowMs);
     if (nowMs - this.#dueAt > MAX_DEBT_MS) this.#dueAt = nowMs;
     // A server that catches up has the inputs for that already.
-    const stretch = Math.max(1, listener.slowdown(nowMs)) * (1 + nudge);
+    const stretch = Math.max(1, listener.slowdown(nowMs)) * (brake > 1 ? brake : 1 + nudge);
     this.#alarm.by((this.#dueAt += (stretch * 1000) / this.#tickRate));
-    listener.tick(1 / this.#tickRate);
+    listener.tick(1 / this.#tickRate, brake);
   }
 }

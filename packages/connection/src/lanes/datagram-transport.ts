@@ -7,6 +7,8 @@ export interface DatagramTransport {
 
 /** What a lane tells its connection. */
 export interface LaneHost {
+  /** The host adapts its own rate to the path, so the lane needs no congestion control. */
+  readonly controlsCongestion?: boolean;
   /** Passes text to the other end's `lane.signal`, in order, over the WebSocket. */
   signal(text: string): void;
   /** The lane can send from now on. */
@@ -21,5 +23,7 @@ export interface Lane {
   signal(text: string): void;
   /** The packet's bytes are valid only during the call. */
   send(packet: Uint8Array): void;
+  /** Whether it would drop a packet now. Its host then waits, and does not blame the path. */
+  isFull?(): boolean;
   close(): void;
 }

@@ -12,6 +12,8 @@ export interface LaneOptions {
   readonly transport: DatagramTransport | undefined;
   /** This is the client's end. */
   readonly opens: boolean;
+  /** Both ends know PING, which takes the place of keepalives. */
+  readonly hasPings: boolean;
   /** Whether the server grants an attempt. */
   mayOpen?(nowMs: number): boolean;
   readonly stats: { bytesSent: number };
@@ -31,7 +33,7 @@ const KEEPALIVE = 3;
 const OPENING_MS = 8000;
 const TRIAL_MS = 3000;
 /** Proxies close a WebSocket that looks idle while the game is on the lane. */
-const KEEPALIVE_MS = 5000;
+export const KEEPALIVE_MS = 5000;
 const FIRST_RETRY_MS = 1000;
 const MAX_RETRY_MS = 30_000;
 const MAX_SIGNALS = 64;
@@ -42,8 +44,8 @@ const MAX_SIGNALS = 64;
  */
 export class LaneSwitch {
   phase: "off" | "opening" | "trial" | "active" = "off";
-  /** Something has arrived over the present lane. */
-  heard: boolean = false;
+  /** When something last arrived over the present lane. */
+  heardAt: number = -Infinity;
   /** When the next attempt starts, the present one has taken too long, or a keepalive is due. */
   deadline: number;
   readonly #options: LaneOptions;
@@ -67,6 +69,17 @@ export class LaneSwitch {
   /** Packets go as datagrams, if not as those alone. */
   get isInUse(): boolean {
     return this.phase === "active" || this.phase === "trial";
+  }
+
+  /** The lane is all that packets take, and it would drop the next. */
+  get isFull(): boolean {
+    if (this.phase !== "active") return false;
+    try {
+      return this.#lane?.isFull?.() ?? false;
+    } catch {
+      this.fail();
+      return true;
+    }
   }
 
   update(nowMs: number): void {
@@ -98,10 +111,10 @@ export class LaneSwitch {
   }
 
   /** A packet came over the lane. `peerHeard` is what it says of the other direction. */
-  arrived(peerHeard: boolean): void {
-    this.heard = true;
-    if (peerHeard && this.phase === "trial")
-      this.#enter("active", this.#options.clock.now() + KEEPALIVE_MS);
+  arrived(peerHeard: boolean, nowMs: number): void {
+    this.heardAt = nowMs;
+    if (!peerHeard || this.phase !== "trial") return;
+    this.#enter("active", this.#options.hasPings ? Infinity : nowMs + KEEPALIVE_MS);
   }
 
   /** Puts a tracked packet on the lanes that it must take. Returns the bytes of its datagram, if any. */
@@ -132,7 +145,7 @@ export class LaneSwitch {
     const nowMs = this.#options.clock.now();
     this.#generation++;
     this.#lane = undefined;
-    this.heard = false;
+    this.heardAt = -Infinity;
     if (nowMs - this.#openedAt > MAX_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
     this.#enter("off", this.#options.opens ? nowMs + this.#retryMs : Infinity);
     this.#retryMs = Math.min(2 * this.#retryMs, MAX_RETRY_MS);
@@ -147,6 +160,7 @@ export class LaneSwitch {
     this.#enter("opening", nowMs + OPENING_MS);
     this.#try(() => {
       const lane = this.#options.transport!.open({
+        controlsCongestion: true,
         signal: (text) => {
           if (current()) this.#signal(SIGNAL, text);
         },

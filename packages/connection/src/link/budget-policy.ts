@@ -2,24 +2,43 @@ import type { PathReport } from "./path-estimate.ts";
 
 /** A round trip that stays this far above its best means that a queue is building. */
 const QUEUE_MS = 100;
+/** One round of our own packets makes a shorter queue than this, unless it nearly fills the path. */
+const OWN_QUEUE_INTERVALS = 0.75;
 const LOSS_TO_SHRINK = 0.15;
 const MIN_BYTES_PER_SECOND = 4096;
+/** Less than this is not what fills a shared link. */
+const SMALL_BYTES_PER_SECOND = 8192;
 
-/** In bytes a second. */
-export interface Rates {
+/** What a link has done since the last report. Rates are in bytes a second. */
+export interface Usage {
   readonly allowed: number;
   readonly used: number;
+  readonly arrived: number;
   readonly max: number;
+  readonly sendIntervalMs: number;
+  /** Data had to wait for room in the lane. */
+  readonly laneWasFull: boolean;
+}
+
+/** A short queue overflows before it grows long, so there a loss is the sign. */
+export function isCongested({ used, sendIntervalMs }: Usage, path: PathReport): boolean {
+  const overflows = path.hasLoss && path.queueMs > OWN_QUEUE_INTERVALS * sendIntervalMs;
+  return path.queueMs > QUEUE_MS || (overflows && used > SMALL_BYTES_PER_SECOND);
 }
 
 /** The bytes a second that a link may send next, after what its path has just shown. */
-export function nextBudget({ allowed, used, max }: Rates, path: PathReport): number {
+export function nextBudget(usage: Usage, path: PathReport): number {
+  const { allowed, used, arrived, max } = usage;
+  // One report may tell of a passing stall, so it is not trusted for more than half.
+  const towards = (rate: number): number => Math.min(allowed, Math.max(rate, allowed / 2));
   let next = 1.15 * allowed + 512;
-  if (path.queueMs > QUEUE_MS) {
-    next = Math.max(MIN_BYTES_PER_SECOND, 0.7 * Math.min(allowed, Math.max(used, allowed / 2)));
-  } else if (path.lossRate > LOSS_TO_SHRINK && allowed > max / 8) {
+  if (isCongested(usage, path)) {
+    next = 0.7 * towards(Math.min(used, arrived));
+  } else if (path.hasLoss && path.lossRate > LOSS_TO_SHRINK && allowed > max / 8) {
     // Radio loses packets whatever the rate, so loss alone takes the budget only so far down.
-    next = Math.max(max / 8, 0.8 * allowed);
+    next = Math.max(max / 8, 0.8 * towards(used));
+  } else if (usage.laneWasFull) {
+    next = towards(used);
   }
-  return Math.round(Math.min(next, max));
+  return Math.round(Math.min(Math.max(next, MIN_BYTES_PER_SECOND), max));
 }

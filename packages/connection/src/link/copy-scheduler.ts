@@ -81,7 +81,7 @@ export class CopyScheduler {
     if (!original || original.flight.index <= this.#window.ackedIndex) return undefined;
     if (!this.#window.hasSurplus(nowMs)) return undefined;
     if (pace && !(pace.isMostlyFull(nowMs) && pace.take(nowMs))) return undefined;
-    original.flight.isCopied = true;
+    original.flight.testsPath = false;
     stats.copies++;
     return original.payload;
   }

@@ -117,7 +117,7 @@ export class Link<Contents extends readonly unknown[]> {
     const original = extOpcode === COPY ? originalOf(payload, headerBytes) : undefined;
     const isAcknowledgement = this.isAcknowledgement(message);
     stats.bytesReceived += wire.codec.encodedLength(message);
-    if (onLane) lanes.arrived((timing & HEARD) !== 0);
+    if (onLane) lanes.arrived((timing & HEARD) !== 0, nowMs);
     this.#followLane();
 
     tracker.setTime(nowMs);
@@ -150,7 +150,7 @@ export class Link<Contents extends readonly unknown[]> {
       let allowance = this.#window.allowance(nowMs);
       this.#body.plan(allowance, nowMs);
       let hasData = allowance > 0 && this.hasData(nowMs);
-      while (hasData && this.#mayPass(nowMs)) {
+      while (hasData && this.#hasRoom() && this.#mayPass(nowMs)) {
         allowance -= this.#sendData(nowMs, probe);
         hasData =
           this.#body.passTurn(this.#sending(nowMs)) && allowance > 0 && !this.#window.isFull;
@@ -165,6 +165,7 @@ export class Link<Contents extends readonly unknown[]> {
   /** A copy is a tracked packet of its own, so that the loss and the round trip stay measurable. */
   sendCopy(nowMs: number): void {
     this.#followLane();
+    if (this.#lanes.isFull) this.#copies.cancel();
     const original = this.#copies.take(nowMs);
     if (!original) return;
     const writer = this.#begin(nowMs, false);
@@ -211,7 +212,8 @@ export class Link<Contents extends readonly unknown[]> {
     if (this.#prober.isSilent(nowMs)) {
       throw new RaskError("TIMEOUT", `Nothing was acknowledged within silenceMs (${silenceMs}).`);
     }
-    const isStalled = this.#prober.mayBlame && this.#window.isStalled(nowMs);
+    // If only the way out is dead, it is the peer that hears nothing and gives the lane up.
+    const isStalled = this.#prober.mayBlame && this.#window.isStalled(nowMs, lanes.heardAt);
     if (isStalled && this.#lane === "datagram") lanes.fail();
     lanes.update(nowMs);
     this.#followLane();
@@ -223,15 +225,23 @@ export class Link<Contents extends readonly unknown[]> {
     if (lane === this.#lane || this.#phase === "closed") return;
     this.#lane = lane;
     this.#path.reset();
-    this.#window.reset();
     this.#copies.cancel();
     this.#tracker.pathChanged();
+    if (lane === "datagram") return;
+    this.#window.reset();
     // The answer to a probe brings the verdicts on what the datagram lane swallowed.
-    if (lane === "websocket") this.#prober.sentAt = -Infinity;
+    this.#prober.sentAt = -Infinity;
   }
 
   #probeAt(): number {
     return this.#prober.dueAt(this.#lanes.phase, this.#window, this.#path);
+  }
+
+  /** What waits for a full lane goes later, with newer values, where a dropped packet would be lost. */
+  #hasRoom(): boolean {
+    const { isFull } = this.#lanes;
+    this.#window.laneWasFull ||= isFull;
+    return !isFull;
   }
 
   #mayPass(nowMs: number): boolean {
@@ -248,7 +258,7 @@ export class Link<Contents extends readonly unknown[]> {
   #settle(flight: Flight, arrived: boolean): void {
     const { receipts } = flight;
     const counts = this.#phase === "open";
-    if (counts && !flight.isCopied) this.#path.count(arrived);
+    if (counts && flight.testsPath) this.#path.count(arrived);
     if (arrived) {
       if (counts) this.#window.acknowledge(flight);
       if (flight.index > (this.#justAcked?.index ?? 0)) this.#justAcked = flight;
@@ -262,10 +272,11 @@ export class Link<Contents extends readonly unknown[]> {
   #measure(flight: Flight, heldMs: number | undefined, nowMs: number): void {
     this.#justAcked = undefined;
     this.#prober.answered(nowMs);
-    if (heldMs === undefined) return;
+    if (heldMs === undefined) return this.#window.answered(flight, undefined, nowMs);
     const roundTripMs = Math.max(0, nowMs - flight.sentAt - heldMs);
     const report = this.#path.measure(roundTripMs, nowMs);
     if (report) this.#window.adapt(report);
+    this.#window.answered(flight, roundTripMs, nowMs);
     this.#copies.measured(roundTripMs, nowMs);
   }
 
@@ -279,7 +290,8 @@ export class Link<Contents extends readonly unknown[]> {
 
   /** Returns the packet's length. */
   #sendData(nowMs: number, isProbe: boolean): number {
-    const writer = this.#begin(nowMs, isProbe);
+    // Once the proven room is used up, all else waits for this packet's answer.
+    const writer = this.#begin(nowMs, isProbe || this.#window.provenRoom <= this.#room);
     const receipts = this.#body.writeNext(writer, this.#room * 8, this.#sending(nowMs));
     const packet = packetOf(writer, PACKET);
     const flight = this.#track(packet, receipts, isProbe, nowMs);
@@ -293,13 +305,14 @@ export class Link<Contents extends readonly unknown[]> {
     const writer = this.#begin(nowMs, true);
     this.#body.writeEmpty(writer);
     const packet = packetOf(writer, PACKET);
-    this.#track(packet, undefined, true, nowMs);
+    const testsPath = !this.#lanes.isFull;
+    this.#track(packet, undefined, true, nowMs).testsPath = testsPath;
     this.#transmit(packet);
   }
 
   #begin(nowMs: number, urgent: boolean): BitWriter {
     const { wire, lanes } = this.#options;
-    const flags = (lanes.heard ? HEARD : 0) | (urgent ? URGENT : 0);
+    const flags = (lanes.heardAt > -Infinity ? HEARD : 0) | (urgent ? URGENT : 0);
     return beginPacket(wire.writer, this.#tracker.headerBytes, flags, nowMs - this.#receivedAt);
   }
 

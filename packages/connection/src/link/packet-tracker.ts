@@ -12,12 +12,14 @@ export interface Flight {
   readonly bytes: number;
   /** The bytes sent on this link up to the packet's end. */
   readonly endByte: number;
+  /** The bytes that were known to have arrived when it was sent. */
+  readonly arrivedBefore: number;
   readonly receipts: Receipts | undefined;
   /** The packet that was sent after it, while this or an older one is unsettled. */
   next: Flight | undefined;
   isSettled: boolean;
-  /** A copy went after it, so its verdict does not tell what the path loses. The copy's does. */
-  isCopied: boolean;
+  /** Its verdict tells what the path loses. Not so if a copy went after it, or the lane was full. */
+  testsPath: boolean;
 }
 
 const PEER = 0;

@@ -6,6 +6,8 @@ export interface PathReport {
   /** How far even the shortest round trip was above the path's best. */
   readonly queueMs: number;
   readonly lossRate: number;
+  /** A packet was lost in this time. */
+  readonly hasLoss: boolean;
 }
 
 const MIN_REPORT_MS = 200;
@@ -28,6 +30,7 @@ export class PathEstimate {
   #bestBeforeMs: number = Infinity;
   #bestSince: number;
   #reportedAt: number;
+  #hasLoss: boolean = false;
 
   /** After a resume it starts from what the last link found. */
   constructor(stats: LinkStats, nowMs: number) {
@@ -45,6 +48,7 @@ export class PathEstimate {
     // Without the floor, a clean link would decay into subnormal numbers, which are slow.
     if (!arrived || this.lossRate > 1e-4) this.lossRate += (+!arrived - this.lossRate) / 64;
     else this.lossRate = 0;
+    this.#hasLoss ||= !arrived;
     this.#stats[arrived ? "packetsArrived" : "packetsLost"]++;
     this.#stats.lossRate = this.lossRate;
   }
@@ -72,6 +76,8 @@ export class PathEstimate {
   #report(nowMs: number): PathReport {
     const durationMs = nowMs - this.#reportedAt;
     const queueMs = this.#leastMs - this.bestMs!;
+    const hasLoss = this.#hasLoss;
+    this.#hasLoss = false;
     this.#leastMs = Infinity;
     this.#reportedAt = nowMs;
     if (nowMs - this.#bestSince >= BEST_ROUND_TRIP_MS) {
@@ -79,6 +85,6 @@ export class PathEstimate {
       this.#bestMs = Infinity;
       this.#bestSince = nowMs;
     }
-    return { durationMs, queueMs, lossRate: this.lossRate };
+    return { durationMs, queueMs, lossRate: this.lossRate, hasLoss };
   }
 }

@@ -1,5 +1,6 @@
 import { TokenBucket } from "../token-bucket.ts";
-import { nextBudget } from "./budget-policy.ts";
+import { isCongested, nextBudget } from "./budget-policy.ts";
+import { FlightLimit } from "./flight-limit.ts";
 import type { LinkStats } from "./link-stats.ts";
 import type { Flight } from "./packet-tracker.ts";
 import type { PathEstimate, PathReport } from "./path-estimate.ts";
@@ -14,6 +15,8 @@ export interface WindowOptions {
 
 /** With no acknowledgement for this long beyond the round trip, the path has stalled. */
 const STALL_MS = 500;
+/** In a stall, the pause between two rounds of sending is this share of the silence so far. */
+const STALL_PAUSE = 1 / 8;
 
 /**
  * How much may be sent: a budget of bytes a second, and a window that only acknowledgements move.
@@ -25,12 +28,20 @@ export class SendWindow {
   /** The index of the newest packet that was sent, and of the newest that was acknowledged. */
   sentIndex: number = 0;
   ackedIndex: number = 0;
+  /** Data had to wait for room in the lane, since the last report. */
+  laneWasFull: boolean = false;
   readonly #options: WindowOptions;
   readonly #path: PathEstimate;
   readonly #budget: TokenBucket;
+  readonly #limit: FlightLimit = new FlightLimit();
   #sentBytes: number = 0;
+  /** Up to the newest acknowledgement, lost or not. */
   #ackedBytes: number = 0;
+  #arrivedBytes: number = 0;
   #sentBytesAtReport: number = 0;
+  #arrivedBytesAtReport: number = 0;
+  #dataSentAt: number = -Infinity;
+  #answeredAt: number = -Infinity;
 
   constructor(options: WindowOptions, path: PathEstimate, nowMs: number) {
     this.#options = options;
@@ -43,17 +54,29 @@ export class SendWindow {
     return this.sentIndex - this.ackedIndex >= this.#options.maxUnacked;
   }
 
-  isStalled(nowMs: number): boolean {
-    return nowMs - this.waitingSince > this.#path.roundTripMs + STALL_MS;
+  /** The bytes that the path has not yet shown to be too many. */
+  get provenRoom(): number {
+    return this.#limit.bytes - this.#sentBytes + this.#ackedBytes;
+  }
+
+  /** An answer is overdue, and nothing has been heard. While packets keep coming, it is a queue. */
+  isStalled(nowMs: number, heardAt: number = this.#answeredAt): boolean {
+    const expectedAt = Math.max(this.waitingSince + this.#path.roundTripMs, heardAt);
+    return nowMs - expectedAt > STALL_MS;
   }
 
   /** The bytes that may be sent now. A packet may be started while this is above 0. */
   allowance(nowMs: number): number {
-    if (this.isFull || this.isStalled(nowMs)) return 0;
+    if (this.isFull) return 0;
     // Beyond the round trip, the window covers the time that the peer may hold its answer.
     const coveredMs = Math.min(this.#path.bestMs ?? 100, 1000) + 250 + this.#options.sendIntervalMs;
     const window = this.#budget.perSecond * (coveredMs / 1000) + 4096;
-    return Math.min(this.#budget.fill(nowMs), window - this.#sentBytes + this.#ackedBytes);
+    const bytes = Math.min(this.#budget.fill(nowMs), window - this.#sentBytes + this.#ackedBytes);
+    if (!this.isStalled(nowMs)) return Math.min(bytes, this.provenRoom);
+    // Perhaps only the answers are held up. If not, few rounds make a small backlog.
+    const isDue = nowMs - this.#dataSentAt > STALL_PAUSE * (nowMs - this.#answeredAt);
+    // Before the first answer, the silence may just be a long path.
+    return isDue && this.ackedIndex > 0 ? bytes : 0;
   }
 
   /** Whether the path shows no congestion, and has room that new data will not need. */
@@ -71,36 +94,59 @@ export class SendWindow {
   launch(bytes: number, receipts: Flight["receipts"], nowMs: number): Flight {
     this.#budget.tokens -= bytes;
     this.waitingSince = Math.min(this.waitingSince, nowMs);
+    if (receipts) this.#dataSentAt = nowMs;
     return {
       index: ++this.sentIndex,
       sentAt: nowMs,
       bytes,
       endByte: (this.#sentBytes += bytes),
+      arrivedBefore: this.#arrivedBytes,
       receipts,
       next: undefined,
       isSettled: false,
-      isCopied: false,
+      testsPath: true,
     };
   }
 
-  acknowledge({ index, endByte, next }: Flight): void {
+  acknowledge({ index, bytes, endByte, next }: Flight): void {
+    this.#arrivedBytes += bytes;
     this.ackedIndex = Math.max(this.ackedIndex, index);
     if (endByte <= this.#ackedBytes) return;
     this.#ackedBytes = endByte;
     this.waitingSince = next?.sentAt ?? Infinity;
   }
 
-  adapt(report: PathReport): void {
-    const used = ((this.#sentBytes - this.#sentBytesAtReport) * 1000) / report.durationMs;
-    const max = this.#options.maxSendBytesPerSecond;
-    this.#sentBytesAtReport = this.#sentBytes;
-    this.#setBudget(nextBudget({ allowed: this.#budget.perSecond, used, max }, report));
+  /** The newest packet of an acknowledgement took this long, if the peer has said what it held. */
+  answered(flight: Flight, roundTripMs: number | undefined, nowMs: number): void {
+    this.#answeredAt = nowMs;
+    if (roundTripMs === undefined) return;
+    const dueMs = this.#path.bestMs! + this.#options.sendIntervalMs;
+    this.#limit.measure(this.#arrivedBytes - flight.arrivedBefore, roundTripMs, dueMs);
   }
 
-  /** The path has changed, so what is in flight on the old one fills nothing. */
+  adapt(report: PathReport): void {
+    const perSecond = 1000 / report.durationMs;
+    const usage = {
+      allowed: this.#budget.perSecond,
+      used: (this.#sentBytes - this.#sentBytesAtReport) * perSecond,
+      arrived: (this.#arrivedBytes - this.#arrivedBytesAtReport) * perSecond,
+      max: this.#options.maxSendBytesPerSecond,
+      sendIntervalMs: this.#options.sendIntervalMs,
+      laneWasFull: this.laneWasFull,
+    };
+    this.#sentBytesAtReport = this.#sentBytes;
+    this.#arrivedBytesAtReport = this.#arrivedBytes;
+    this.laneWasFull = false;
+    this.#setBudget(nextBudget(usage, report));
+    if (isCongested(usage, report)) this.#limit.forget();
+    this.#limit.isWary = this.#budget.perSecond < usage.max;
+  }
+
+  /** The lane is given up, so what is in flight on it fills nothing. */
   reset(): void {
     this.waitingSince = Infinity;
     this.#ackedBytes = this.#sentBytes;
+    this.#limit.reset();
   }
 
   #setBudget(bytesPerSecond: number): void {

@@ -222,6 +222,9 @@ export const REFUSAL = { extOpcode: 15, layout: { reason: "text", message: "text
 /** The client has all that it saw of its first frame. It is sent once on each connection. */
 export const READY = { extOpcode: 16, layout: {} } as const;
 
+/** A client asks whether its WebSocket still works, and the server sends the same back. */
+export const PING = { extOpcode: 17, layout: {} } as const;
+
 /** Tracked packets are all that the datagram lane carries. */
 export function isTracked(extOpcode: number): boolean {
   return extOpcode === PACKET || extOpcode === COPY;
@@ -230,6 +233,12 @@ export function isTracked(extOpcode: number): boolean {
 /** The extension opcodes that an end understands. Those that it does not, it ignores. */
 export function knownExtensions(hasDatagrams: boolean, inflates: boolean = true): number[] {
   const first = Array.from({ length: hasDatagrams ? COPY : CREDIT.extOpcode }, (_, at) => at + 1);
-  const later = [CATALOG, ...(inflates ? [DEFLATED] : []), REFUSAL, READY];
+  const later = [
+    CATALOG,
+    ...(inflates ? [DEFLATED] : []),
+    REFUSAL,
+    READY,
+    ...(hasDatagrams ? [PING] : []),
+  ];
   return [...first, ...later.map(({ extOpcode }) => extOpcode)];
 }

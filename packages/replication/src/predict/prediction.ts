@@ -14,6 +14,7 @@ export interface Mismatch {
 }
 
 export interface PredictionHost extends RoomSource {
+  /** The time from one input to the next. */
   readonly tickMs: number;
   /** Oldest first. */
   inputs(): readonly Input[];

@@ -34,6 +34,11 @@ export class Outbox {
     this.#maxInputs = Math.ceil(INPUT_SECONDS * tickRate);
   }
 
+  /** The numbers of the newest input that is kept, and of the newest that the server has. */
+  get counts(): { made: number; received: number } {
+    return { made: this.inputs.at(-1)?.number ?? 0, received: this.#ackedInput };
+  }
+
   setState({ x, y, status }: PlayerState, teleport: boolean = false): void {
     const $jumps = (this.#jumps + +teleport) % 16;
     const state = this.#schema.types[PLAYER_TYPE]!.store({ x, y, status, $jumps }, true);

@@ -19,6 +19,7 @@ import {
   Link,
   type Payload,
   PIECE,
+  PING,
   READY,
   REDIRECT,
   REQUEST,
@@ -77,6 +78,7 @@ export class NativeSession implements Session, Reader {
       stats,
       transport: hello.knows.includes(LANE.extOpcode) ? parts.datagrams : undefined,
       opens: false,
+      hasPings: hello.knows.includes(PING.extOpcode),
       mayOpen: (nowMs) => seat.meter.mayOpenLane(nowMs),
       socket: connection.socket,
       receive: (datagram) => connection.message(datagram, true),
@@ -159,6 +161,8 @@ export class NativeSession implements Session, Reader {
       if (contents) this.#deliver(contents[0], contents[1]);
     } else if (extOpcode === LANE.extOpcode) {
       this.#lanes.handle(payload, nowMs);
+    } else if (extOpcode === PING.extOpcode) {
+      this.#connection.socket.send(wire.pack(PING, {}));
     } else if (extOpcode === CREDIT.extOpcode) {
       this.#feed.grant(wire.unpack(CREDIT, payload)[0]);
     } else if (extOpcode === REQUEST.extOpcode) {
