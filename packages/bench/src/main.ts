@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { bundle } from "./benchmarks/bundle.ts";
 import { bytesOfKeyboards, bytesOfNoise, bytesOfTrace } from "./benchmarks/bytes.ts";
+import { overloadedLink, sharedLink, slowLink, wideLink } from "./benchmarks/capacity.ts";
 import { codec } from "./benchmarks/codec.ts";
 import { crowd } from "./benchmarks/crowd.ts";
 import { download, downloadMemory } from "./benchmarks/download.ts";
@@ -20,6 +21,7 @@ import { budget, interest } from "./benchmarks/sending.ts";
 import { server } from "./benchmarks/server.ts";
 import { idle, tick, world } from "./benchmarks/world.ts";
 import { describeMachine, watchMachine } from "./harness/machine.ts";
+import { homeFor } from "./harness/other-checkout.ts";
 import { formatTarget, Report } from "./harness/report.ts";
 import { saveResult } from "./harness/results.ts";
 import type { Benchmark, Settings } from "./harness/settings.ts";
@@ -39,6 +41,10 @@ const BENCHMARKS: Record<string, Benchmark> = {
   scaling,
   lane,
   loss,
+  "link-wide": wideLink,
+  "link-slow": slowLink,
+  "link-overloaded": overloadedLink,
+  "link-shared": sharedLink,
   download,
   "download-memory": downloadMemory,
   folder,
@@ -56,7 +62,7 @@ const LIBRARIES = ["rask", "colyseus", "socket-io", "ws"];
 const USAGE = `npm run bench -- [NAME...] [OPTION...]
 
 Names: ${Object.keys(BENCHMARKS).join(", ")}.
-"bytes" is all three of that name, and "server" both room sizes.
+"bytes", "server" and "link" each stand for all that begin so.
 
   --quick       one short round: a trial, not a result
   --rounds N    how often each contestant runs (default 3)
@@ -64,6 +70,7 @@ Names: ${Object.keys(BENCHMARKS).join(", ")}.
   --clients N   how many clients "server" has (default 256), if those saturate this machine
   --only A,B    only some of ${LIBRARIES.join(", ")}
   --trace FILE  the movement for bytes-trace (default: RASK_TRACE)
+  --against DIR another checkout, installed and built, whose Rask plays too in "link"
   --profile     print and save a CPU profile of each Rask server
   --no-build    measure the packages as they were last built
 
@@ -86,6 +93,7 @@ function parse(): { names: string[]; settings: Settings } {
       clients: { type: "string" },
       only: { type: "string" },
       trace: { type: "string", default: process.env.RASK_TRACE },
+      against: { type: "string" },
       node22: { type: "string" },
       help: { type: "boolean", short: "h" },
     },
@@ -110,10 +118,12 @@ function parse(): { names: string[]; settings: Settings } {
   const clients = positive("clients", values.clients, 1024);
   if (clients && clients % 32) throw new Error("--clients must fill rooms of 32.");
   // npm runs a script in the project's root, wherever it was called.
-  const trace = values.trace ? resolve(process.env.INIT_CWD ?? "", values.trace) : undefined;
+  const pathOf = (path: string): string => resolve(process.env.INIT_CWD ?? "", path);
+  const trace = values.trace ? pathOf(values.trace) : undefined;
+  const otherHome = values.against ? homeFor(pathOf(values.against)) : undefined;
   return {
     names: names.length > 0 ? names : all,
-    settings: { quick, profile, node22, rounds, seconds, clients, only, trace },
+    settings: { quick, profile, node22, rounds, seconds, clients, only, trace, otherHome },
   };
 }
 

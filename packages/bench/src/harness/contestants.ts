@@ -18,6 +18,16 @@ export const BARE_WS: Contestant = { name: "bare ws", library: "ws" };
 
 export const COLYSEUS_18_HOME = new URL("colyseus-0.18/", BENCH_HOME);
 
+/** Rask as the checkout of `--against` has built it, on both lanes. */
+export function otherRasks({ otherHome: home }: Settings): Contestant[] {
+  if (!home) return [];
+  return [RASK_DATAGRAMS, RASK_WEBSOCKET].map((rask) => ({
+    ...rask,
+    name: `${rask.name}, other`,
+    launch: { home },
+  }));
+}
+
 /** Those whose figures are compared with each other. They run on the same Node. */
 export type Heat = Readonly<Record<"rask" | "colyseus" | "floor", Contestant>>;
 

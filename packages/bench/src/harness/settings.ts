@@ -13,6 +13,8 @@ export interface Settings {
   readonly profile: boolean;
   /** The path of a CSV file of movement, if one was given. */
   readonly trace: string | undefined;
+  /** Where workers run that import another checkout's packages, if one was named. */
+  readonly otherHome: URL | undefined;
   /** A Node 22 or later, if there is one and Colyseus 0.18 is installed. */
   readonly node22: string | undefined;
 }

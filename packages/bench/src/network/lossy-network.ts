@@ -9,7 +9,16 @@ import type { Hosts } from "../harness/match.ts";
 /** These exist only inside the two namespaces, which have no other link and no route out. */
 const SERVER_ADDRESS = "10.77.0.1";
 const CLIENT_ADDRESS = "10.77.0.2";
+const SUBNET = "10.77.0.0/30";
 const DEVICE = "wire";
+/** With a delay, what comes for the clients passes these two first. */
+const [TAP, BOTTLENECK] = ["far", "narrow"];
+
+export interface Cap {
+  readonly bitsPerSecond: number;
+  /** A packet that would wait longer than this is dropped. */
+  readonly queueMs: number;
+}
 
 type Command = readonly string[];
 
@@ -55,6 +64,7 @@ export class LossyNetwork implements Hosts {
   clientPrefix: Command = [];
   readonly #children: ChildProcess[] = [];
   #folder: string | undefined;
+  #filter: ChildProcess | undefined;
 
   async open(roundTripMs: number): Promise<void> {
     process.once("exit", this.close);
@@ -74,23 +84,38 @@ export class LossyNetwork implements Hosts {
     this.#onBoth("ip", "link", "set", DEVICE, "gso_max_segs", "1", "up");
   }
 
-  /** Drops this share of the packets that arrive at either end, at random. */
-  drop(percent: number): void {
-    const rule = `iif "${DEVICE}" counter numgen random mod 100 < ${percent} counter drop`;
-    const chain = `chain in { type filter hook input priority 0; ${rule}; }`;
-    this.#onBoth("nft", `table inet loss { ${chain}; }`);
+  /** Limits the way to the clients. It needs a delay. TCP then has Linux's default, CUBIC. */
+  cap({ bitsPerSecond, queueMs }: Cap): void {
+    const bucket = `tbf rate ${bitsPerSecond}bit burst 1600 latency ${queueMs}ms`;
+    run([...this.clientPrefix, ...`tc qdisc replace dev ${BOTTLENECK} root ${bucket}`.split(" ")]);
+    this.#onBoth(...`ip route replace ${SUBNET} dev ${DEVICE} congctl cubic`.split(" "));
   }
 
-  /** Ends the loss, and returns the percentage that was really dropped. */
+  /** Drops everything in both directions, or nothing. It needs a delay. */
+  set isDown(isDown: boolean) {
+    this.#filter!.stdin!.write(`loss ${isDown ? 100 : 0}\n`);
+  }
+
+  /** Drops this share of the packets that arrive at either end, at random, and begins to count. */
+  drop(percent: number): void {
+    const chance = percent > 0 ? `iif "${DEVICE}" numgen random mod 100 < ${percent} drop;` : "";
+    const chains = [
+      `chain out { type filter hook output priority 0; oif "${DEVICE}" counter; }`,
+      `chain in { type filter hook input priority 0; ${chance} iif "${DEVICE}" counter; }`,
+    ];
+    this.#onBoth("nft", `table inet loss { ${chains.join("; ")}; }`);
+  }
+
+  /** Ends that loss, and returns the percentage of packets that did not arrive, for any reason. */
   heal(): number {
-    let [arrived, dropped] = [0, 0];
+    let [sent, arrived] = [0, 0];
     for (const listing of this.#onBoth("nft", "list", "table", "inet", "loss")) {
       const counts = [...listing.matchAll(/packets (\d+)/g)].map((match) => Number(match[1]));
-      arrived += counts[0]!;
-      dropped += counts[1]!;
+      sent += counts[0]!;
+      arrived += counts[1]!;
     }
     this.#onBoth("nft", "delete", "table", "inet", "loss");
-    return (100 * dropped) / arrived;
+    return Math.max(0, 100 * (1 - arrived / sent));
   }
 
   readonly close = (): void => {
@@ -123,13 +148,23 @@ export class LossyNetwork implements Hosts {
   async #joinWithDelay(delayMs: number): Promise<void> {
     this.#folder = mkdtempSync(join(tmpdir(), "rask-bench-"));
     const hub = join(this.#folder, "hub");
-    this.#onBoth("ip", "tuntap", "add", "dev", DEVICE, "mode", "tap");
+    run([...this.serverPrefix, "ip", "tuntap", "add", "dev", DEVICE, "mode", "tap"]);
+    // A queue at the sender itself would slow TCP down in a way that a router's does not.
+    for (const command of [
+      "link add name bridge arp off up type bridge",
+      `tuntap add dev ${TAP} mode tap`,
+      `link add ${DEVICE} type veth peer name ${BOTTLENECK}`,
+      `link set ${TAP} master bridge up`,
+      `link set ${BOTTLENECK} master bridge up`,
+    ]) {
+      run([...this.clientPrefix, "ip", ...command.split(" ")]);
+    }
     this.#start([...this.serverPrefix, "vde_switch", "--hub", "--tap", DEVICE, "--sock", hub]);
     for (let tries = 0; !existsSync(join(hub, "ctl")); tries++) {
       if (tries === 200) throw new Error("vde_switch did not start.");
       await sleep(50);
     }
-    const plugs = `${hub}:tap://${DEVICE}`;
-    this.#start([...this.clientPrefix, "wirefilter", "-v", plugs, "-d", String(delayMs)]);
+    const filter = ["wirefilter", "-v", `${hub}:tap://${TAP}`, "-d", String(delayMs)];
+    this.#filter = this.#start([...this.clientPrefix, ...filter]);
   }
 }

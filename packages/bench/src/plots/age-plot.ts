@@ -3,12 +3,12 @@ import {
   LOSS_PERCENTS,
   lossRow,
   lossTitle,
-  P99,
   PACKET_SIZES,
   ROUND_TRIPS_MS,
 } from "../benchmarks/loss.ts";
 import { cell, type Table } from "../harness/report.ts";
 import type { Result } from "../harness/results.ts";
+import { P99 } from "../network/trial.ts";
 import { COLOURS, element, group, picture, text } from "./svg.ts";
 
 const PLOT_WIDTH = 320;
@@ -29,7 +29,11 @@ function gridStep(highest: number): number {
 }
 
 function panel(heading: string, table: Table): string[] {
-  const highest = Math.max(...Object.keys(table).map((row) => cell(table, row, P99)));
+  const highest = Math.max(
+    ...LOSS_CONTESTANTS.flatMap(({ name }) =>
+      LOSS_PERCENTS.map((percent) => cell(table, lossRow(name, percent), P99) || 0),
+    ),
+  );
   const step = gridStep(highest);
   const top = Math.ceil(highest / step) * step;
   const x = (percent: number): number => (PLOT_WIDTH * percent) / LOSS_PERCENTS.at(-1)!;

@@ -4,7 +4,7 @@ import { median, quantile } from "../harness/statistics.ts";
 import { spreadOverTick, until } from "./pacing.ts";
 import { type Connect, Player } from "./player.ts";
 import { resourceOf } from "./resource.ts";
-import { repeat, type Setup, TICK_MS, TICK_RATE } from "./setup.ts";
+import { monotonicMs, repeat, type Setup, TICK_MS, TICK_RATE } from "./setup.ts";
 import { checksum } from "./world.ts";
 
 /** Not a divisor of the tick, so that samples fall on all parts of it. */
@@ -28,6 +28,8 @@ export interface ClientReading extends CommonReading {
   /** The share of the samples in which a client was on the datagram lane. */
   readonly laneShare: number;
   readonly roundTripMs: number;
+  /** How often the oldest value that a client holds was replaced. */
+  readonly updatesPerSecond: number;
 }
 
 export interface CommonCalls {
@@ -52,6 +54,8 @@ export function runClients(connect: Connect): void {
   let loopAtBegin: EventLoopUtilization;
   let changesSeen = 0;
   let laneSamples = 0;
+  let updates = 0;
+  const oldestTimes: number[] = [];
   let downloads: Uint8Array[] = [];
   const ages: number[] = [];
 
@@ -60,8 +64,12 @@ export function runClients(connect: Connect): void {
   }
 
   function sampleAges(): void {
-    for (const player of players) {
-      ages.push(player.ageMs());
+    const nowMs = monotonicMs() - setup.originMs;
+    for (const [index, player] of players.entries()) {
+      const oldest = player.oldestTimeMs();
+      ages.push(nowMs - oldest);
+      if (oldest !== oldestTimes[index]) updates++;
+      oldestTimes[index] = oldest;
       if (player.connection.onDatagrams?.()) laneSamples++;
     }
   }
@@ -78,9 +86,11 @@ export function runClients(connect: Connect): void {
         rooms.map(async (room) => {
           for (const player of room) {
             player.connection = await connect(setup, port, player.room, player.onState);
+            player.joinedAtMs = monotonicMs() - setup.originMs;
           }
         }),
       );
+      if (setup.isCold) return;
       await until("the world", () => players.every((p) => [...p.entities()].length === entities));
       if (setup.datagrams) {
         await until("a datagram lane", () => players.every((p) => p.connection.onDatagrams!()));
@@ -101,15 +111,16 @@ export function runClients(connect: Connect): void {
       stopSampling?.();
       const { active, idle, utilization } = performance.eventLoopUtilization(loopAtBegin);
       const seconds = (active + idle) / 1000;
-      const updates = setup.moving ? setup.roomSize - 1 : setup.changing!;
+      const changes = setup.moving ? setup.roomSize - 1 : setup.changing!;
       const seen = setup.moving
         ? players.reduce((sum, player) => sum + player.statesSeen, 0)
         : changesSeen + countChanges();
       return {
         seconds,
         busy: utilization,
-        seenShare: seen / (players.length * updates * seconds * TICK_RATE),
+        seenShare: seen / (players.length * changes * seconds * TICK_RATE),
         ageMs: { median: median(ages), p99: quantile(ages, 0.99), worst: quantile(ages, 1) },
+        updatesPerSecond: updates / players.length / seconds,
         laneShare: laneSamples / ages.length,
         roundTripMs: median(players.map((player) => player.connection.roundTripMs?.() ?? 0)),
       };

@@ -36,6 +36,7 @@ export type Connect = (
 export class Player {
   readonly room: string;
   connection!: Connection;
+  joinedAtMs: number = 0;
   statesSeen: number = 0;
   readonly #setup: Setup;
   readonly #seat: number;
@@ -85,14 +86,19 @@ export class Player {
     return changes;
   }
 
-  /** The age of the oldest thing that it holds, so that no part of a room can starve unseen. */
-  ageMs(): number {
+  /** When the oldest thing that it holds was set, so that no part of a room can starve unseen. */
+  oldestTimeMs(): number {
     let oldest = Infinity;
     if (this.#setup.moving) {
       oldest = Math.min(...this.#times.filter((_, seat) => seat !== this.#seat));
     }
-    for (const { y } of this.entities()) oldest = Math.min(oldest, y);
-    return monotonicMs() - this.#setup.originMs - oldest;
+    let missing = this.#setup.entities ?? 0;
+    for (const { y } of this.entities()) {
+      // An entity that has never moved, like one that has not come, dates from the join.
+      oldest = Math.min(oldest, y || this.joinedAtMs);
+      missing--;
+    }
+    return missing > 0 ? Math.min(oldest, this.joinedAtMs) : oldest;
   }
 
   hasLastStateOf(other: Player): boolean {

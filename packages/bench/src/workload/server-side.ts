@@ -14,6 +14,13 @@ export interface ServerReading {
   /** Over the level at the start. Only sampled during downloads. */
   readonly peakGrowthBytes: number;
   readonly steps: number;
+  /** The share of its packets that the library took for lost, if it counts them. */
+  readonly lostShare: number;
+}
+
+interface Verdicts {
+  readonly packetsArrived: number;
+  readonly packetsLost: number;
 }
 
 export interface ServerCalls {
@@ -38,7 +45,10 @@ interface Logic {
 type Watch = <Given extends Logic>(room: string, logic: Given) => Given;
 
 /** Runs a contestant's server, and measures it from outside the library. */
-export function runServer(listen: (setup: Setup, watch: Watch) => Promise<number>): void {
+export function runServer(
+  listen: (setup: Setup, watch: Watch) => Promise<number>,
+  verdicts: () => Verdicts = () => ({ packetsArrived: 0, packetsLost: 0 }),
+): void {
   const sockets: Socket[] = [];
   subscribe("net.server.socket", (notice) => sockets.push((notice as { socket: Socket }).socket));
   const worlds = new Map<string, Logic>();
@@ -47,9 +57,10 @@ export function runServer(listen: (setup: Setup, watch: Watch) => Promise<number
   let peakBytes = 0;
   let profiler: Session;
 
-  function read(): Omit<ServerReading, "peakGrowthBytes"> {
+  function read(): Omit<ServerReading, "peakGrowthBytes" | "lostShare"> & Verdicts {
     const { user, system } = process.cpuUsage();
     return {
+      ...verdicts(),
       seconds: performance.now() / 1000,
       cpuUs: user + system,
       bytesSent: sockets.reduce((sum, socket) => sum + socket.bytesWritten, 0),
@@ -70,6 +81,7 @@ export function runServer(listen: (setup: Setup, watch: Watch) => Promise<number
     },
     end() {
       const last = read();
+      const lost = last.packetsLost - first.packetsLost;
       return {
         seconds: last.seconds - first.seconds,
         cpuUs: last.cpuUs - first.cpuUs,
@@ -77,6 +89,7 @@ export function runServer(listen: (setup: Setup, watch: Watch) => Promise<number
         rssBytes: last.rssBytes,
         peakGrowthBytes: Math.max(peakBytes, last.rssBytes) - first.rssBytes,
         steps: last.steps - first.steps,
+        lostShare: lost && lost / (lost + last.packetsArrived - first.packetsArrived),
       };
     },
     freeze() {

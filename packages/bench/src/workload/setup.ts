@@ -14,6 +14,8 @@ export interface Load {
   readonly changing?: number;
   /** Clients sample the age of what they hold. */
   readonly aged?: boolean;
+  /** Clients count as joined before they have the world or their lane. */
+  readonly isCold?: boolean;
   /** The size of a resource that clients download when told to. */
   readonly resourceBytes?: number;
 }

@@ -16,14 +16,17 @@ export interface Usage {
   readonly arrived: number;
   readonly max: number;
   readonly sendIntervalMs: number;
+  /** The flight limit was reached. */
+  readonly wasLimited: boolean;
   /** Data had to wait for room in the lane. */
   readonly laneWasFull: boolean;
 }
 
-/** A short queue overflows before it grows long, so there a loss is the sign. */
-export function isCongested({ used, sendIntervalMs }: Usage, path: PathReport): boolean {
-  const overflows = path.hasLoss && path.queueMs > OWN_QUEUE_INTERVALS * sendIntervalMs;
-  return path.queueMs > QUEUE_MS || (overflows && used > SMALL_BYTES_PER_SECOND);
+export function isCongested(usage: Usage, path: PathReport): boolean {
+  if (path.queueMs > QUEUE_MS) return true;
+  // A queue also stays short because it overflows, or because the flight limit holds it there.
+  const isHeldShort = (path.hasLoss || usage.wasLimited) && usage.used > SMALL_BYTES_PER_SECOND;
+  return isHeldShort && path.queueMs > OWN_QUEUE_INTERVALS * usage.sendIntervalMs;
 }
 
 /** The bytes a second that a link may send next, after what its path has just shown. */
@@ -33,7 +36,8 @@ export function nextBudget(usage: Usage, path: PathReport): number {
   const towards = (rate: number): number => Math.min(allowed, Math.max(rate, allowed / 2));
   let next = 1.15 * allowed + 512;
   if (isCongested(usage, path)) {
-    next = 0.7 * towards(Math.min(used, arrived));
+    // While more arrives than may leave, the last cut is still draining the queue.
+    next = arrived > 1.1 * allowed ? allowed : 0.7 * towards(Math.min(used, arrived));
   } else if (path.hasLoss && path.lossRate > LOSS_TO_SHRINK && allowed > max / 8) {
     // Radio loses packets whatever the rate, so loss alone takes the budget only so far down.
     next = Math.max(max / 8, 0.8 * towards(used));

@@ -290,11 +290,11 @@ export class Link<Contents extends readonly unknown[]> {
 
   /** Returns the packet's length. */
   #sendData(nowMs: number, isProbe: boolean): number {
-    // Once the proven room is used up, all else waits for this packet's answer.
-    const writer = this.#begin(nowMs, isProbe || this.#window.provenRoom <= this.#room);
+    const writer = this.#begin(nowMs, isProbe);
     const receipts = this.#body.writeNext(writer, this.#room * 8, this.#sending(nowMs));
     const packet = packetOf(writer, PACKET);
     const flight = this.#track(packet, receipts, isProbe, nowMs);
+    if (this.#window.awaits(flight)) packet.payload[this.#tracker.headerBytes]! |= URGENT;
     this.#room = roomAfter(this.#room, packet.payload.length, flight.bytes);
     if (this.#lanes.lane === "datagram") this.#copies.offer(flight, packet.payload);
     this.#transmit(packet);

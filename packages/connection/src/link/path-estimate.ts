@@ -13,6 +13,8 @@ export interface PathReport {
 const MIN_REPORT_MS = 200;
 /** The best round trip is forgotten after twice this, in case the route has changed. */
 const BEST_ROUND_TRIP_MS = 10_000;
+/** A new lane may begin behind the old one's queue, which only the old one's best can show. */
+const INHERITED_REPORTS = 2;
 
 /**
  * A link's one estimate of its path, which every part of it reads and `stats` shows. The detector's
@@ -31,6 +33,7 @@ export class PathEstimate {
   #bestSince: number;
   #reportedAt: number;
   #hasLoss: boolean = false;
+  #inheritedFor: number = 0;
 
   /** After a resume it starts from what the last link found. */
   constructor(stats: LinkStats, nowMs: number) {
@@ -67,10 +70,18 @@ export class PathEstimate {
     return isDue ? this.#report(nowMs) : undefined;
   }
 
-  /** The path has changed, so no round trip of the old one holds. */
+  /** The lane has changed, so the round trip is measured anew. */
   reset(): void {
     this.#isMeasured = false;
-    this.#leastMs = this.#bestMs = this.#bestBeforeMs = Infinity;
+    this.#bestBeforeMs = Math.min(this.#bestMs, this.#bestBeforeMs);
+    this.#leastMs = this.#bestMs = Infinity;
+    this.#inheritedFor = INHERITED_REPORTS;
+  }
+
+  /** The queue that a report showed is not ours to drain, so it counts as part of the path. */
+  accept({ queueMs }: PathReport): void {
+    this.#bestMs = this.bestMs! + queueMs;
+    this.#bestBeforeMs = Infinity;
   }
 
   #report(nowMs: number): PathReport {
@@ -80,7 +91,9 @@ export class PathEstimate {
     this.#hasLoss = false;
     this.#leastMs = Infinity;
     this.#reportedAt = nowMs;
-    if (nowMs - this.#bestSince >= BEST_ROUND_TRIP_MS) {
+    if (this.#inheritedFor > 0) {
+      if (--this.#inheritedFor === 0) this.#bestBeforeMs = Infinity;
+    } else if (nowMs - this.#bestSince >= BEST_ROUND_TRIP_MS) {
       this.#bestBeforeMs = this.#bestMs;
       this.#bestMs = Infinity;
       this.#bestSince = nowMs;

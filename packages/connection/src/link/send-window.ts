@@ -1,3 +1,4 @@
+import { MAX_PACKET_BYTES } from "../protocol/messages.ts";
 import { TokenBucket } from "../token-bucket.ts";
 import { isCongested, nextBudget } from "./budget-policy.ts";
 import { FlightLimit } from "./flight-limit.ts";
@@ -17,6 +18,8 @@ export interface WindowOptions {
 const STALL_MS = 500;
 /** In a stall, the pause between two rounds of sending is this share of the silence so far. */
 const STALL_PAUSE = 1 / 8;
+/** A queue that outlasts this many cuts in a row is someone else's, such as a download's. */
+const MAX_CUTS = 4;
 
 /**
  * How much may be sent: a budget of bytes a second, and a window that only acknowledgements move.
@@ -40,6 +43,8 @@ export class SendWindow {
   #arrivedBytes: number = 0;
   #sentBytesAtReport: number = 0;
   #arrivedBytesAtReport: number = 0;
+  #wasLimited: boolean = false;
+  #cuts: number = 0;
   #dataSentAt: number = -Infinity;
   #answeredAt: number = -Infinity;
 
@@ -54,8 +59,7 @@ export class SendWindow {
     return this.sentIndex - this.ackedIndex >= this.#options.maxUnacked;
   }
 
-  /** The bytes that the path has not yet shown to be too many. */
-  get provenRoom(): number {
+  get #provenRoom(): number {
     return this.#limit.bytes - this.#sentBytes + this.#ackedBytes;
   }
 
@@ -72,7 +76,7 @@ export class SendWindow {
     const coveredMs = Math.min(this.#path.bestMs ?? 100, 1000) + 250 + this.#options.sendIntervalMs;
     const window = this.#budget.perSecond * (coveredMs / 1000) + 4096;
     const bytes = Math.min(this.#budget.fill(nowMs), window - this.#sentBytes + this.#ackedBytes);
-    if (!this.isStalled(nowMs)) return Math.min(bytes, this.provenRoom);
+    if (!this.isStalled(nowMs)) return Math.min(bytes, this.#provenRoom);
     // Perhaps only the answers are held up. If not, few rounds make a small backlog.
     const isDue = nowMs - this.#dataSentAt > STALL_PAUSE * (nowMs - this.#answeredAt);
     // Before the first answer, the silence may just be a long path.
@@ -94,6 +98,7 @@ export class SendWindow {
   launch(bytes: number, receipts: Flight["receipts"], nowMs: number): Flight {
     this.#budget.tokens -= bytes;
     this.waitingSince = Math.min(this.waitingSince, nowMs);
+    this.#wasLimited ||= bytes >= this.#provenRoom;
     if (receipts) this.#dataSentAt = nowMs;
     return {
       index: ++this.sentIndex,
@@ -106,6 +111,14 @@ export class SendWindow {
       isSettled: false,
       testsPath: true,
     };
+  }
+
+  /**
+   * Whether a packet that was just launched needs its answer at once: all else waits for it, or it
+   * leads a large world, and so may be the last to find the path without a queue.
+   */
+  awaits({ index, bytes }: Flight): boolean {
+    return this.#provenRoom <= 0 || (index === 1 && bytes > MAX_PACKET_BYTES / 2);
   }
 
   acknowledge({ index, bytes, endByte, next }: Flight): void {
@@ -132,14 +145,17 @@ export class SendWindow {
       arrived: (this.#arrivedBytes - this.#arrivedBytesAtReport) * perSecond,
       max: this.#options.maxSendBytesPerSecond,
       sendIntervalMs: this.#options.sendIntervalMs,
+      wasLimited: this.#wasLimited,
       laneWasFull: this.laneWasFull,
     };
     this.#sentBytesAtReport = this.#sentBytes;
     this.#arrivedBytesAtReport = this.#arrivedBytes;
-    this.laneWasFull = false;
+    this.laneWasFull = this.#wasLimited = false;
     this.#setBudget(nextBudget(usage, report));
-    if (isCongested(usage, report)) this.#limit.forget();
-    this.#limit.isWary = this.#budget.perSecond < usage.max;
+    this.#cuts = isCongested(usage, report) ? this.#cuts + 1 : 0;
+    if (this.#cuts > 0) this.#limit.congested();
+    else if (usage.allowed >= usage.max && !usage.wasLimited) this.#limit.relax(report.durationMs);
+    if (this.#cuts >= MAX_CUTS) this.#path.accept(report);
   }
 
   /** The lane is given up, so what is in flight on it fills nothing. */
