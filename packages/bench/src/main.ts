@@ -70,7 +70,7 @@ Names: ${Object.keys(BENCHMARKS).join(", ")}.
   --clients N   how many clients "server" has (default 256), if those saturate this machine
   --only A,B    only some of ${LIBRARIES.join(", ")}
   --trace FILE  the movement for bytes-trace (default: RASK_TRACE)
-  --against DIR another checkout, installed and built, whose Rask plays too in "link"
+  --against DIR another checkout, installed and built, whose Rask plays too in "lane" and "link"
   --profile     print and save a CPU profile of each Rask server
   --no-build    measure the packages as they were last built
 

@@ -5,12 +5,15 @@ import { WebrtcError } from "./webrtc-error.ts";
 
 export type Addon = typeof NodeDatachannel;
 
+/** Longer than a tick, so that SCTP's own acknowledgement rides on the next packet. */
+const SACK_DELAY_MS = 100;
+
 /** Loads on demand, so that a program can import this package and go on without the addon. */
 export function loadAddon(): Addon {
   try {
     const addon = createRequire(import.meta.url)("node-datachannel") as Addon;
     // bufferedAmount() does not count SCTP's own buffer, which by default holds seconds of packets.
-    addon.setSctpSettings({ sendBufferSize: SEND_BUFFER_BYTES });
+    addon.setSctpSettings({ sendBufferSize: SEND_BUFFER_BYTES, delayedSackTime: SACK_DELAY_MS });
     return addon;
   } catch (cause) {
     throw new WebrtcError(

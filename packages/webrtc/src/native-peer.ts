@@ -47,9 +47,12 @@ export class NativePeer implements Peer {
       if (state === "disconnected" || state === "failed" || state === "closed") this.#end();
     });
     connection.onLocalDescription((sdp) => events.description(sdp));
-    connection.onLocalCandidate((candidate) => {
-      if (candidate.includes(" typ srflx")) events.reflexiveCandidate(candidate);
-    });
+    // Node looks at every callback of every lane whenever a packet wakes it, so none is idle.
+    if (config.iceServers.length > 0) {
+      connection.onLocalCandidate((candidate) => {
+        if (candidate.includes(" typ srflx")) events.reflexiveCandidate(candidate);
+      });
+    }
     // Nobody would read a second channel, so its messages would pile up.
     connection.onDataChannel((extra) => {
       extra.onClosed(() => extra.close());

@@ -1,4 +1,4 @@
-import { RASK_DATAGRAMS, RASK_WEBSOCKET } from "../harness/contestants.ts";
+import { otherRasks, RASK_DATAGRAMS, RASK_WEBSOCKET } from "../harness/contestants.ts";
 import { COLUMNS, CPU, doubtAbout, MEMORY, play, type Run, SEEN } from "../harness/match.ts";
 import { cell, tabulate } from "../harness/report.ts";
 import type { Benchmark } from "../harness/settings.ts";
@@ -7,7 +7,8 @@ import { interleave } from "../harness/statistics.ts";
 /** What the datagram lane costs the server. */
 export const lane: Benchmark = async (report, settings) => {
   const load = { clients: 64, roomSize: 8, moving: true, aged: true };
-  const runs = await interleave([RASK_WEBSOCKET, RASK_DATAGRAMS], settings.rounds, (contestant) =>
+  const contestants = [RASK_WEBSOCKET, RASK_DATAGRAMS, ...otherRasks(settings)];
+  const runs = await interleave(contestants, settings.rounds, (contestant) =>
     play(contestant, load, settings),
   );
   const table = tabulate<Run>(runs, {

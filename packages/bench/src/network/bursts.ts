@@ -22,7 +22,7 @@ export function startBursts(networks: LossyNetwork[], bursts: Bursts, seed: numb
   }
   set(false);
   return () => {
-    set(false);
     clearTimeout(timer);
+    for (const network of networks) network.isDown = false;
   };
 }
