@@ -15,7 +15,8 @@ jobs:
     # Debian, because Ubuntu's Chromium is a snap.
     container:
       image: node:20-bookworm
-      options: --init --shm-size=1g
+      # Firefox and WebKitGTK play in network namespaces, which a plain container may not make.
+      options: --init --shm-size=1g --privileged
     steps:
       - uses: actions/checkout@v4
         with:

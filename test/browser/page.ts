@@ -17,6 +17,9 @@ const { outputFiles } = await build({
   globalName: "rask",
 });
 
+/** The client as the global `rask`. */
+export const bundle = outputFiles[0].text;
+
 /** Opens a page that has the client as `rask`, and fails the test if the page throws. */
 export async function openPage(context, host = "127.0.0.1") {
   const browser = await launchChromium(context, [
@@ -25,7 +28,7 @@ export async function openPage(context, host = "127.0.0.1") {
   ]);
   const http = createServer((_, response) => {
     response.setHeader("content-type", "text/html; charset=utf-8");
-    response.end(`<script>${outputFiles[0].text}</script>`);
+    response.end(`<script>${bundle}</script>`);
   });
   await once(http.listen(0, "127.0.0.1"), "listening");
   context.onTestFinished(() => http.close().closeAllConnections());

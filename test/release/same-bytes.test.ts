@@ -47,7 +47,8 @@ describe.for(Object.keys(SESSIONS))("%s", (name) => {
   // Among themselves, today's ends may agree on other messages for resources.
   if (name !== "resources") {
     test("the decoder reads the same values in what today's ends send each other in v2", async () => {
-      const isCompared = (line) => !line.startsWith("server MANIFEST");
+      // PING takes the place of the lane's keepalive, and CATALOG that of MANIFEST.
+      const isCompared = (line) => !/^server MANIFEST|^\w+ LANE .*step: 3/.test(line);
       const linesOf = (decoded) => transcript(inAnyFormat(decoded)).filter(isCompared);
       const connections = decode(session, await play(session, today));
       const welcomes = connections

@@ -183,7 +183,7 @@ test("a WebSocket that is faster than the lane is kept alive without costing the
   run(60_000);
   expect(counts()).toEqual(lost);
   expect(player.stats.budgetBytesPerSecond).toBe(2 ** 18);
-  for (const way of [0, 1]) expect(onSocket()[way] - sent[way]).toBeOneOf([11, 12]);
+  for (const way of [0, 1]) expect(onSocket()[way] - sent[way]).toBeOneOf([15, 16]);
 });
 
 test("a stalled WebSocket gets the newest state afterwards, not the backlog", async () => {
@@ -197,8 +197,8 @@ test("a stalled WebSocket gets the newest state afterwards, not the backlog", as
   notices.length = 0;
   run(500);
   expect(client.entities.coin.get(coin.id).x).toBeGreaterThan(room.tick - 3);
-  // The stall lasted 240 ticks.
-  expect(notices.length).toBeLessThan(35);
+  // The stall lasted 240 ticks, of which 12 have passed since.
+  expect(notices.length).toBeLessThan(50);
 });
 
 test("an event at the size limit crosses a lossy lane in packets of at most 1,100 bytes", async () => {

@@ -171,7 +171,7 @@ test("a claim outside the history is clamped, and the present is not touched", a
   expect(target.x).toBe(room.tick);
 });
 
-test("the input buffer grows with jitter and drains after a stall", async () => {
+test("the input buffer grows with jitter and drains after a short stall", async () => {
   const waitOf = async (socket) => {
     const { client, applied, clock } = await playing({ socket });
     let serial = 0;
@@ -184,13 +184,14 @@ test("the input buffer grows with jitter and drains after a stall", async () => 
   expect(await waitOf({ delayMs: 1, jitterMs: 300 })).toBeGreaterThan(calm + 2);
 
   const { client, network, applied, clock } = await playing({
-    socket: { delayMs: 100, stallMs: 1000 },
+    socket: { delayMs: 100, stallMs: 450 },
   });
   let serial = 0;
   client.on("tick", () => client.sendInput({ ...IDLE, serial: serial++ }));
+  clock.advance(3000);
   network.websocket.links.outgoing.dropNext();
-  clock.advance(1500);
-  expect(serial - applied.length).toBeGreaterThan(20);
+  clock.advance(1000);
+  expect(serial - applied.length).toBeGreaterThan(calm + 8);
   clock.advance(10_000);
   expect(serial - applied.length).toBeLessThanOrEqual(calm + 1);
 });

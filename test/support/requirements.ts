@@ -9,7 +9,15 @@ export function requireProgram(context: TestContext, setting: string, ...names: 
   const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   const found = process.env[setting] || candidates.find((path) => existsSync(path));
   if (found) return found;
-  const reason = `${names[0]} is not on PATH. Install it, or set ${setting} to its path.`;
+  return lacks(context, `${names[0]} is not on PATH. Install it, or set ${setting} to its path.`);
+}
+
+export function requireFirefox(context: TestContext): string {
+  return requireProgram(context, "FIREFOX", "firefox-esr", "firefox");
+}
+
+/** Skips the test, or fails it under CI. */
+export function lacks(context: TestContext, reason: string): never {
   if (process.env.CI === "true") throw new Error(reason);
   return skip(context, reason);
 }

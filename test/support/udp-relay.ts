@@ -15,6 +15,8 @@ export interface UdpRelay {
   /** The datagrams that were passed on, and those that were dropped. */
   readonly passed: Record<Direction, number>;
   readonly dropped: Record<Direction, number>;
+  /** The longest datagram so far. */
+  longestBytes: number;
   /** Drops all that goes one way, or both ways, in place of any earlier block. */
   block(direction?: Direction): void;
   unblock(): void;
@@ -33,12 +35,14 @@ export async function startUdpRelay(context: TestContext): Promise<UdpRelay> {
     address: `127.0.0.1:${front.address().port}`,
     serverPort: 0,
     loss: 0,
+    longestBytes: 0,
     passed: { "to-server": 0, "to-client": 0 },
     dropped: { "to-server": 0, "to-client": 0 },
     block: (direction) => void (blocked = direction ? [direction] : ["to-server", "to-client"]),
     unblock: () => void (blocked = []),
   };
-  const passes = (direction: Direction) => {
+  const passes = (direction: Direction, { length }: Buffer) => {
+    relay.longestBytes = Math.max(relay.longestBytes, length);
     const open = !blocked.includes(direction) && random() >= relay.loss;
     (open ? relay.passed : relay.dropped)[direction]++;
     return open;
@@ -51,11 +55,11 @@ export async function startUdpRelay(context: TestContext): Promise<UdpRelay> {
     if (!back) {
       // The server tells its clients apart by address, so each needs a socket of its own.
       back = bound().on("message", (reply) => {
-        if (passes("to-client")) front.send(reply, port, address);
+        if (passes("to-client", reply)) front.send(reply, port, address);
       });
       backs.set(`${address}:${port}`, back);
     }
-    if (passes("to-server")) back.send(datagram, relay.serverPort, "127.0.0.1");
+    if (passes("to-server", datagram)) back.send(datagram, relay.serverPort, "127.0.0.1");
   });
   return relay;
 }

@@ -19,9 +19,10 @@ export async function startRelayedServer(context) {
 }
 
 /** Opens a lane and records what it tells its host. */
-export function openEnd(transport, signal = () => {}) {
+export function openEnd(transport, signal = () => {}, controlsCongestion = false) {
   const end = { signals: [], packets: [], ready: 0, closed: 0 };
   end.lane = transport.open({
+    controlsCongestion,
     signal: (text) => (end.signals.push(text), signal(text)),
     ready: () => end.ready++,
     receive: (packet) => end.packets.push([...packet]),
@@ -32,11 +33,14 @@ export function openEnd(transport, signal = () => {}) {
 }
 
 /** Joins a Node client to the server. `rewrite` turns each of its signals into any others. */
-export function join(server, { rewrite = (text) => [text], options = {} } = {}) {
+export function join(
+  server,
+  { rewrite = (text) => [text], options = {}, controlsCongestion } = {},
+) {
   const near = openEnd(clientWebrtc(options), (text) =>
     rewrite(text).forEach((each) => far.lane.signal(each)),
   );
-  const far = openEnd(server, (text) => near.lane.signal(text));
+  const far = openEnd(server, (text) => near.lane.signal(text), controlsCongestion);
   return { near, far };
 }
 

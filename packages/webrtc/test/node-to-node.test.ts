@@ -92,6 +92,37 @@ test("what is sent into a block is dropped, not delivered afterwards", async (co
   expect(near.packets.filter((packet) => packet.length > 1).length).toBeLessThanOrEqual(8);
 });
 
+test("a host that controls congestion has a wide lane, which says when it is full", async (context) => {
+  const { relay, server } = await startRelayedServer(context);
+  const { near, far } = await joined(server, { controlsCongestion: true });
+  relay.block();
+  let sent = 0;
+  for (; sent < 500 && !far.lane.isFull(); sent++) far.lane.send(new Uint8Array(1144));
+  expect(sent).toBeGreaterThan(45);
+  expect(sent).toBeLessThan(60);
+  // SCTP holds none of them back, as it would behind a congestion window.
+  await expect.poll(() => relay.dropped["to-client"]).toBeGreaterThanOrEqual(sent - 1);
+
+  relay.unblock();
+  await expectDelivery(far, near, 1);
+  expect(far.lane.isFull()).toBe(false);
+  expect(near.packets.filter((packet) => packet.length > 1).length).toBeLessThanOrEqual(1);
+  // What IPv6's least MTU leaves for UDP.
+  expect(relay.longestBytes).toBeLessThanOrEqual(1232);
+});
+
+test("a packet that needs splitting ends such a lane, and later lanes split it", async (context) => {
+  const { relay, server } = await startRelayedServer(context);
+  const first = await joined(server, { controlsCongestion: true });
+  first.far.lane.send(new Uint8Array(4096));
+  await expect.poll(() => first.far.closed).toBe(1);
+
+  const { near, far } = await joined(server, { controlsCongestion: true });
+  far.lane.send(new Uint8Array(4096));
+  await expect.poll(() => near.packets.map(({ length }) => length)).toEqual([4096]);
+  expect(relay.longestBytes).toBeLessThanOrEqual(1232);
+});
+
 test("a STUN server that is named is asked, by either end", async () => {
   const [ofServer, ofClient] = [await listen(), await listen()];
   const naming = ({ port }) => ({ iceServers: [{ urls: `stun:127.0.0.1:${port}` }] });

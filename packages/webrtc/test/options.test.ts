@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { localAddresses, readPublicAddress } from "../src/addresses.ts";
+import { hostToBind, localAddresses, readPublicAddress } from "../src/addresses.ts";
 import { webrtc as browserWebrtc } from "../src/browser.ts";
 import { readIceServers } from "../src/ice-servers.ts";
 import { nativeIceServers } from "../src/native-peer.ts";
@@ -81,6 +81,25 @@ test("every interface is advertised by default, loopback last and link-local nev
   expect(advertised(undefined)).toEqual(["203.0.113.1", "2001:db8::1", "127.0.0.1"]);
   expect(advertised("0.0.0.0")).toEqual(["203.0.113.1", "127.0.0.1"]);
   expect(advertised("127.0.0.1")).toEqual(["127.0.0.1"]);
+});
+
+test("a public address is bound only if it is this machine's, and nothing forwards to it", () => {
+  const own = ["127.0.0.1", "203.0.113.1", "203.0.113.2", "2001:db8::1"];
+  const interfaces = () => ({ eth0: own.map((address) => ({ address })) });
+  const bound = (host, ...named) => hostToBind(host, 9, named.map(readPublicAddress), interfaces);
+  expect(bound(undefined, "203.0.113.2")).toBe("203.0.113.2");
+  expect(bound("0.0.0.0", "203.0.113.2:9")).toBe("203.0.113.2");
+  expect(bound(undefined, "2001:DB8:0::1")).toBe("2001:db8::1");
+  expect(bound("203.0.113.1", "203.0.113.2")).toBe("203.0.113.1");
+  for (const named of [
+    [],
+    ["198.51.100.1"],
+    ["203.0.113.2:10"],
+    ["127.0.0.1"],
+    ["203.0.113.2", "2001:db8::1"],
+  ]) {
+    expect(bound(undefined, ...named)).toBeUndefined();
+  }
 });
 
 test("in a browser without WebRTC the lane closes and nothing throws", async () => {

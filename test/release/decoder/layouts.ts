@@ -176,6 +176,7 @@ export const EXTENSION_MESSAGES = {
     layout: record({ reason: text, message: text }),
   },
   16: { name: "READY", from: "server", grows: true, layout: record({}) },
+  17: { name: "PING", from: "both", grows: true, layout: record({}) },
 };
 
 /** By name, the layout of its value. */

@@ -13,8 +13,6 @@ export interface PathReport {
 const MIN_REPORT_MS = 200;
 /** The best round trip is forgotten after twice this, in case the route has changed. */
 const BEST_ROUND_TRIP_MS = 10_000;
-/** A new lane may begin behind the old one's queue, which only the old one's best can show. */
-const INHERITED_REPORTS = 2;
 
 /**
  * A link's one estimate of its path, which every part of it reads and `stats` shows. The detector's
@@ -33,7 +31,6 @@ export class PathEstimate {
   #bestSince: number;
   #reportedAt: number;
   #hasLoss: boolean = false;
-  #inheritedFor: number = 0;
 
   /** After a resume it starts from what the last link found. */
   constructor(stats: LinkStats, nowMs: number) {
@@ -70,12 +67,10 @@ export class PathEstimate {
     return isDue ? this.#report(nowMs) : undefined;
   }
 
-  /** The lane has changed, so the round trip is measured anew. */
+  /** The path has changed, so no round trip of the old one holds. */
   reset(): void {
     this.#isMeasured = false;
-    this.#bestBeforeMs = Math.min(this.#bestMs, this.#bestBeforeMs);
-    this.#leastMs = this.#bestMs = Infinity;
-    this.#inheritedFor = INHERITED_REPORTS;
+    this.#leastMs = this.#bestMs = this.#bestBeforeMs = Infinity;
   }
 
   /** The queue that a report showed is not ours to drain, so it counts as part of the path. */
@@ -91,9 +86,7 @@ export class PathEstimate {
     this.#hasLoss = false;
     this.#leastMs = Infinity;
     this.#reportedAt = nowMs;
-    if (this.#inheritedFor > 0) {
-      if (--this.#inheritedFor === 0) this.#bestBeforeMs = Infinity;
-    } else if (nowMs - this.#bestSince >= BEST_ROUND_TRIP_MS) {
+    if (nowMs - this.#bestSince >= BEST_ROUND_TRIP_MS) {
       this.#bestBeforeMs = this.#bestMs;
       this.#bestMs = Infinity;
       this.#bestSince = nowMs;

@@ -2,6 +2,7 @@
 import type { Client } from "@rask/client";
 import type { Game } from "../game.ts";
 import { byId } from "./dom.ts";
+import { laneNote } from "./lane-note.ts";
 import type { Network } from "./network.ts";
 import type { Play } from "./play.ts";
 import type { Sounds } from "./sounds.ts";
@@ -82,12 +83,9 @@ function showOffline(): void {
 }
 
 function showLane({ lane }: Client<Game>): void {
-  const isOffered = "datagrams" in document.body.dataset;
   byId("lane").dataset.lane = lane;
   show("lane", lane === "datagram" ? "WebRTC" : "WebSocket");
-  if (lane === "datagram") show("lane-note", "Datagrams: a loss holds nothing else up.");
-  else if (isOffered) show("lane-note", "No datagram lane now: a loss is a stall.");
-  else show("lane-note", "The server's WebRTC could not start, so all goes over the WebSocket.");
+  show("lane-note", laneNote(lane, input("block").checked));
 }
 
 function drawGraph(values: number[]): void {

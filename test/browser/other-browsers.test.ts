@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { upTo } from "../network/support.ts";
+import { FIRST_ADDRESS, runIsolated, SECOND_ADDRESS } from "../support/isolated.ts";
+import { requireFirefox, requireProgram } from "../support/requirements.ts";
+import { bundle } from "./page.ts";
+
+async function expectGame(context, options) {
+  const input = { bundle, host: FIRST_ADDRESS, ...options };
+  const seen = await runIsolated(context, new URL("isolated-game.ts", import.meta.url), input);
+  expect(seen).toMatchObject({ played: options.lanes, points: 500, file: "Hello", drops: 0 });
+  expect(seen.refusals).toEqual({});
+  for (const heard of [seen.heard, seen.heardByServer]) expect(heard).toEqual(upTo(heard.length));
+}
+
+test("Firefox plays on the lane, falls back when UDP is blocked, and returns", async (context) => {
+  requireProgram(context, "NFT", "nft");
+  const lanes = ["datagram", "websocket", "datagram"];
+  await expectGame(context, { browser: "firefox", program: requireFirefox(context), lanes });
+});
+
+test("a public address that is the machine's second one gives a lane", async (context) => {
+  const options = { publicAddress: SECOND_ADDRESS, lanes: ["datagram"] };
+  await expectGame(context, { browser: "firefox", program: requireFirefox(context), ...options });
+});
+
+test("WebKitGTK, which has no WebRTC, plays on the WebSocket", async (context) => {
+  requireProgram(context, "XVFB_RUN", "xvfb-run");
+  const program = requireProgram(context, "WEBKIT_WEBDRIVER", "WebKitWebDriver");
+  await expectGame(context, { browser: "webkit", program, lanes: ["websocket"] });
+});
