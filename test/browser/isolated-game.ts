@@ -31,8 +31,11 @@ async function play(game) {
   });
 }
 
-function nft(command) {
-  const { status, stderr } = spawnSync("nft", [command], { encoding: "utf8" });
+/** From now on, drops only the packets that match, if any. */
+function drop(match) {
+  const chain = `chain in { type filter hook input priority 0; ${match ? `${match} drop;` : ""} }`;
+  const rules = `flush ruleset; table inet wall { ${chain}; }`;
+  const { status, stderr } = spawnSync("nft", [rules], { encoding: "utf8" });
   if (status !== 0) throw new Error(`nft: ${stderr}`);
 }
 
@@ -40,9 +43,12 @@ function nft(command) {
 export default async function run({ browser, program, bundle, host, publicAddress, lanes }) {
   const heard = [];
   let sent = 0;
+  const datagrams = webrtc({ publicAddress });
+  // A player's NAT passes only answers from the address that the player wrote to.
+  if (publicAddress) drop(`udp sport ${datagrams.port} ip saddr != ${publicAddress}`);
   const server = createServer({
     game,
-    datagrams: webrtc({ publicAddress }),
+    datagrams,
     onRoom(room) {
       const points = Array.from({ length: POINTS }, () => room.spawn("point", { x: 0 }));
       room.onEvent("count", ({ n }) => heard.push(n));
@@ -68,9 +74,7 @@ export default async function run({ browser, program, bundle, host, publicAddres
   const [player] = room.players.values();
   const played = [];
   for (const lane of lanes) {
-    const drop = "chain in { type filter hook input priority 0; meta l4proto udp drop; }";
-    if (played.length > 0)
-      nft(lane === "datagram" ? "flush ruleset" : `table inet wall { ${drop}; }`);
+    if (played.length > 0) drop(lane === "websocket" && "meta l4proto udp");
     await until(async () => player.lane === lane && (await look()).lane === lane);
     const [up, down, tick] = [heard.length + 30, sent + 30, room.tick + 30];
     const seen = await until(async () => {

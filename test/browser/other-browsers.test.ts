@@ -19,6 +19,7 @@ test("Firefox plays on the lane, falls back when UDP is blocked, and returns", a
 });
 
 test("a public address that is the machine's second one gives a lane", async (context) => {
+  requireProgram(context, "NFT", "nft");
   const options = { publicAddress: SECOND_ADDRESS, lanes: ["datagram"] };
   await expectGame(context, { browser: "firefox", program: requireFirefox(context), ...options });
 });
