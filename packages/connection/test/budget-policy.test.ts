@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { nextBudget } from "../src/link/budget-policy.ts";
 
 const MAX = 256_000;
-const CLEAN = { durationMs: 200, queueMs: 0, lossRate: 0, hasLoss: false };
+const CLEAN = { durationMs: 200, queueMs: 0, jitterMs: 0, lossRate: 0, hasLoss: false };
 
 /** The budget after so many reports, for a sender that uses all of it. */
 function after(reports, allowed, pathAt, usage = {}) {
@@ -35,6 +35,9 @@ test("a short queue shrinks the budget only if it overflows, or is held short", 
   expect(after(1, 100_000, short)).toBeGreaterThan(100_000);
   expect(after(1, 100_000, overflowing)).toBe(70_000);
   expect(after(1, 100_000, short, { wasLimited: true })).toBe(70_000);
+  // The stalls of a lossy socket are no standing queue.
+  const stalling = () => ({ queueMs: 40, jitterMs: 60 });
+  expect(after(1, 100_000, stalling, { wasLimited: true })).toBeGreaterThan(100_000);
   // A game that sends little is not the cause, and keeps its copies.
   expect(after(1, MAX, overflowing, { used: 2000 })).toBe(MAX);
 });

@@ -5,6 +5,7 @@ const QUEUE_MS = 100;
 /** One round of our own packets makes a shorter queue than this, unless it nearly fills the path. */
 const OWN_QUEUE_INTERVALS = 0.75;
 const LOSS_TO_SHRINK = 0.15;
+const HEAVY_LOSS = 0.3;
 const MIN_BYTES_PER_SECOND = 4096;
 /** Less than this is not what fills a shared link. */
 const SMALL_BYTES_PER_SECOND = 8192;
@@ -24,9 +25,11 @@ export interface Usage {
 
 export function isCongested(usage: Usage, path: PathReport): boolean {
   if (path.queueMs > QUEUE_MS) return true;
-  // A queue also stays short because it overflows, or because the flight limit holds it there.
-  const isHeldShort = (path.hasLoss || usage.wasLimited) && usage.used > SMALL_BYTES_PER_SECOND;
-  return isHeldShort && path.queueMs > OWN_QUEUE_INTERVALS * usage.sendIntervalMs;
+  if (path.queueMs < OWN_QUEUE_INTERVALS * usage.sendIntervalMs) return false;
+  // Left standing, a queue that the flight limit holds would in time pass for the path's best.
+  const stands = usage.wasLimited && path.jitterMs < path.queueMs / 2;
+  // A short queue overflows before it grows long, so there a loss is the sign.
+  return (path.hasLoss || stands) && usage.used > SMALL_BYTES_PER_SECOND;
 }
 
 /** The bytes a second that a link may send next, after what its path has just shown. */
@@ -40,7 +43,7 @@ export function nextBudget(usage: Usage, path: PathReport): number {
     next = arrived > 1.1 * allowed ? allowed : 0.7 * towards(Math.min(used, arrived));
   } else if (path.hasLoss && path.lossRate > LOSS_TO_SHRINK && allowed > max / 8) {
     // Radio loses packets whatever the rate, so loss alone takes the budget only so far down.
-    next = Math.max(max / 8, 0.8 * towards(used));
+    next = Math.max(max / 8, 0.8 * (path.lossRate > HEAVY_LOSS ? towards(used) : allowed));
   } else if (usage.laneWasFull) {
     next = towards(used);
   }

@@ -3,6 +3,8 @@ const BOLD = { leastBytes: 16_384, gain: 2 };
 /** After congestion, the limit stays close to what the path carries. */
 const WARY = { leastBytes: 4096, gain: 1.25 };
 const WARY_MS = 2000;
+/** A lossy socket shows what it can carry only between its stalls, so a few reports count. */
+const RECENT_REPORTS = 5;
 
 /**
  * How many bytes may be under way, by what the path has been seen to carry without a queue. The budget
@@ -10,9 +12,9 @@ const WARY_MS = 2000;
  */
 export class FlightLimit {
   #waryMs: number = 0;
-  /** The most that the path has carried in one round trip. */
+  /** The most that the path has carried in one round trip: since congestion, and for each report. */
   #carriedBytes: number = 0;
-  #latestBytes: number = 0;
+  #recentBytes: number[] = [0];
 
   get bytes(): number {
     const { leastBytes, gain } = this.#waryMs > 0 ? WARY : BOLD;
@@ -21,22 +23,20 @@ export class FlightLimit {
 
   /** So many bytes arrived during one packet's round trip, which without a queue takes `dueMs`. */
   measure(arrivedBytes: number, roundTripMs: number, dueMs: number): void {
-    this.#latestBytes = arrivedBytes * Math.min(1, dueMs / roundTripMs);
-    this.#carriedBytes = Math.max(this.#carriedBytes, this.#latestBytes);
+    const bytes = arrivedBytes * Math.min(1, dueMs / roundTripMs);
+    this.#recentBytes[0] = Math.max(this.#recentBytes[0]!, bytes);
+    this.#carriedBytes = Math.max(this.#carriedBytes, bytes);
   }
 
-  /** The path may carry less than it did. */
-  congested(): void {
-    this.#carriedBytes = this.#latestBytes;
-    this.#waryMs = WARY_MS;
-  }
-
-  /** For this long, neither the limit nor the budget has held anything back. */
-  relax(durationMs: number): void {
-    this.#waryMs -= durationMs;
+  /** Takes a report. In `freeMs` of it, neither this limit nor the budget held anything back. */
+  adapt(isCongested: boolean, freeMs: number): void {
+    if (isCongested) this.#carriedBytes = Math.max(...this.#recentBytes);
+    this.#waryMs = isCongested ? WARY_MS : this.#waryMs - freeMs;
+    if (this.#recentBytes.unshift(0) > RECENT_REPORTS) this.#recentBytes.pop();
   }
 
   reset(): void {
-    this.#carriedBytes = this.#latestBytes = 0;
+    this.#carriedBytes = 0;
+    this.#recentBytes = [0];
   }
 }

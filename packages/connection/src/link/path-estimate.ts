@@ -5,6 +5,7 @@ export interface PathReport {
   readonly durationMs: number;
   /** How far even the shortest round trip was above the path's best. */
   readonly queueMs: number;
+  readonly jitterMs: number;
   readonly lossRate: number;
   /** A packet was lost in this time. */
   readonly hasLoss: boolean;
@@ -91,6 +92,6 @@ export class PathEstimate {
       this.#bestMs = Infinity;
       this.#bestSince = nowMs;
     }
-    return { durationMs, queueMs, lossRate: this.lossRate, hasLoss };
+    return { durationMs, queueMs, jitterMs: this.jitterMs, lossRate: this.lossRate, hasLoss };
   }
 }

@@ -153,8 +153,8 @@ export class SendWindow {
     this.laneWasFull = this.#wasLimited = false;
     this.#setBudget(nextBudget(usage, report));
     this.#cuts = isCongested(usage, report) ? this.#cuts + 1 : 0;
-    if (this.#cuts > 0) this.#limit.congested();
-    else if (usage.allowed >= usage.max && !usage.wasLimited) this.#limit.relax(report.durationMs);
+    const wasFree = usage.allowed >= usage.max && !usage.wasLimited;
+    this.#limit.adapt(this.#cuts > 0, wasFree ? report.durationMs : 0);
     if (this.#cuts >= MAX_CUTS) this.#path.accept(report);
   }
 
