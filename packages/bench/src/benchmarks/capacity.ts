@@ -11,7 +11,7 @@ interface Case extends Omit<Trial, "seconds"> {
   readonly seconds?: number;
 }
 
-/** One client watches so many entities, which all change in every tick. 500 take about 600 kbit/s. */
+/** One client watches so many entities, which all change in every tick. 500 take about 550 kbit/s. */
 function watching(entities: number): Load {
   return { clients: 1, roomSize: 1, aged: true, entities, changing: entities };
 }
@@ -63,9 +63,14 @@ function benchmarkOf(cases: Case[]): Benchmark {
   };
 }
 
-export const wideLink = benchmarkOf([
-  { name: "500 entities, 100 ms, no cap", load: watching(500), roundTripMs: 100, seconds: 10 },
-]);
+export const wideLink = benchmarkOf(
+  [500, 1500].map((entities) => ({
+    name: `${entities} entities, 100 ms, no cap`,
+    load: watching(entities),
+    roundTripMs: 100,
+    seconds: 10,
+  })),
+);
 
 export const slowLink = benchmarkOf([
   {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Contestant } from "../harness/contestants.ts";
 import { watchMachine } from "../harness/machine.ts";
-import { COLUMNS, CPU, Match, type Run } from "../harness/match.ts";
+import { BYTES, COLUMNS, CPU, Match, type Run } from "../harness/match.ts";
 import type { Report, Table } from "../harness/report.ts";
 import { Worker } from "../harness/worker.ts";
 import type { DownloadCalls } from "../workers/tcp-download.ts";
@@ -83,6 +83,8 @@ class Cell {
         [DOWNLOAD]: [(100 * (downloaded - this.#downloadedBefore)) / linkBytes],
       }),
       [CPU]: [COLUMNS[CPU](run)],
+      // They are counted on TCP sockets alone.
+      [BYTES]: datagrams ? [] : [COLUMNS[BYTES](run)],
       "dropped %": [this.network.heal()],
       "loss seen %": library === "rask" ? [100 * run.server.lostShare] : [],
       "round trip ms": library === "rask" ? [roundTripMs] : [],

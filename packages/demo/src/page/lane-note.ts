@@ -14,7 +14,7 @@ export function laneNote(lane: LaneName, isBlocked: boolean): string {
   if (!isBlocked && navigator.userAgent.includes("Firefox/") && LOOPBACK.test(location.hostname)) {
     return (
       "Firefox refuses WebRTC to loopback. For datagrams, run “npm start -- --host 0.0.0.0”, " +
-      "which lets your network in, and open an address other than this one."
+      "which lets your network in, and open another address that it prints."
     );
   }
   return "No datagram lane now: a loss is a stall.";
