@@ -32,20 +32,20 @@ async function play(game) {
 }
 
 /** From now on, drops only the packets that match, if any. */
-function drop(match) {
+function drop(nft, match) {
   const chain = `chain in { type filter hook input priority 0; ${match ? `${match} drop;` : ""} }`;
   const rules = `flush ruleset; table inet wall { ${chain}; }`;
-  const { status, stderr } = spawnSync("nft", [rules], { encoding: "utf8" });
+  const { status, stderr } = spawnSync(nft, [rules], { encoding: "utf8" });
   if (status !== 0) throw new Error(`nft: ${stderr}`);
 }
 
 /** Each of `lanes` is played on in turn. UDP is blocked to leave the datagram lane. */
-export default async function run({ browser, program, bundle, host, publicAddress, lanes }) {
+export default async function run({ browser, programs, nft, bundle, host, publicAddress, lanes }) {
   const heard = [];
   let sent = 0;
   const datagrams = webrtc({ publicAddress });
   // A player's NAT passes only answers from the address that the player wrote to.
-  if (publicAddress) drop(`udp sport ${datagrams.port} ip saddr != ${publicAddress}`);
+  if (publicAddress) drop(nft, `udp sport ${datagrams.port} ip saddr != ${publicAddress}`);
   const server = createServer({
     game,
     datagrams,
@@ -67,14 +67,14 @@ export default async function run({ browser, program, bundle, host, publicAddres
   await once(http.listen(0, host), "listening");
   await server.attach(http);
 
-  const evaluate = await BROWSERS[browser](program, `http://${host}:${http.address().port}/`);
+  const evaluate = await BROWSERS[browser](programs, `http://${host}:${http.address().port}/`);
   const look = () => evaluate("look()");
   await until(look);
   const [room] = server.rooms.values();
   const [player] = room.players.values();
   const played = [];
   for (const lane of lanes) {
-    if (played.length > 0) drop(lane === "websocket" && "meta l4proto udp");
+    if (played.length > 0) drop(nft, lane === "websocket" && "meta l4proto udp");
     await until(async () => player.lane === lane && (await look()).lane === lane);
     const [up, down, tick] = [heard.length + 30, sent + 30, room.tick + 30];
     const seen = await until(async () => {

@@ -12,20 +12,26 @@ async function expectGame(context, options) {
   for (const heard of [seen.heard, seen.heardByServer]) expect(heard).toEqual(upTo(heard.length));
 }
 
+const inFirefox = (context) => ({
+  browser: "firefox",
+  programs: { firefox: requireFirefox(context) },
+  nft: requireProgram(context, "NFT", "nft"),
+});
+
 test("Firefox plays on the lane, falls back when UDP is blocked, and returns", async (context) => {
-  requireProgram(context, "NFT", "nft");
   const lanes = ["datagram", "websocket", "datagram"];
-  await expectGame(context, { browser: "firefox", program: requireFirefox(context), lanes });
+  await expectGame(context, { ...inFirefox(context), lanes });
 });
 
 test("a public address that is the machine's second one gives a lane", async (context) => {
-  requireProgram(context, "NFT", "nft");
   const options = { publicAddress: SECOND_ADDRESS, lanes: ["datagram"] };
-  await expectGame(context, { browser: "firefox", program: requireFirefox(context), ...options });
+  await expectGame(context, { ...inFirefox(context), ...options });
 });
 
 test("WebKitGTK, which has no WebRTC, plays on the WebSocket", async (context) => {
-  requireProgram(context, "XVFB_RUN", "xvfb-run");
-  const program = requireProgram(context, "WEBKIT_WEBDRIVER", "WebKitWebDriver");
-  await expectGame(context, { browser: "webkit", program, lanes: ["websocket"] });
+  const programs = {
+    xvfb: requireProgram(context, "XVFB_RUN", "xvfb-run"),
+    driver: requireProgram(context, "WEBKIT_WEBDRIVER", "WebKitWebDriver"),
+  };
+  await expectGame(context, { browser: "webkit", programs, lanes: ["websocket"] });
 });

@@ -84,6 +84,17 @@ test("while ticks are slow, a predicted hero is still drawn moving evenly", asyn
   for (let at = 1; at < 15; at++) expect(xs[at] - xs[at - 1]).toBeCloseTo(16 / TICK_MS / 4, 1);
 });
 
+test("an input that is sent before the first tick is no outage", async () => {
+  const { join, advance } = await virtualGame({ game });
+  await advance(5000);
+  const { client } = await join({ socket: link });
+  let ticks = 0;
+  client.sendInput({ serial: 0 });
+  client.on("tick", () => client.sendInput({ serial: ++ticks }));
+  await advance(1000);
+  expect(ticks).toBeGreaterThan(28);
+});
+
 test("in a room that takes no inputs, ticks find their pace again", async () => {
   const { advance, outage, madeAt } = await playing("websocket", { takesInputs: false });
   await outage(1000);

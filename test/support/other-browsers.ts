@@ -17,17 +17,17 @@ export async function until(condition, timeoutMs = 40_000) {
 
 /** Each opens a URL, and returns a function that evaluates an expression in that page. */
 export const BROWSERS = {
-  async firefox(program, url) {
-    const browser = await launch({ browser: "firefox", executablePath: program });
+  async firefox({ firefox }, url) {
+    const browser = await launch({ browser: "firefox", executablePath: firefox });
     const page = await browser.newPage();
     await page.goto(url);
     return (expression) => page.evaluate(expression);
   },
 
-  async webkit(program, url) {
+  async webkit({ xvfb, driver }, url) {
     // Its own sandbox needs namespaces that it cannot make in this one.
     const env = { ...process.env, WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS: "1" };
-    spawn("xvfb-run", ["-a", program, `--port=${DRIVER_PORT}`], { env, stdio: "ignore" });
+    spawn(xvfb, ["-a", driver, `--port=${DRIVER_PORT}`], { env, stdio: "ignore" });
     async function post(path, body) {
       const init = { method: "POST", body: JSON.stringify(body) };
       const response = await fetch(`http://127.0.0.1:${DRIVER_PORT}/session${path}`, init);

@@ -6,11 +6,11 @@ import { requireFirefox } from "../../../test/support/requirements.ts";
 import { buildPage } from "../build.mjs";
 
 async function inFirefox(context, options) {
-  const program = requireFirefox(context);
+  const firefox = requireFirefox(context);
   const page = await tempFolder(context);
   await buildPage(page);
   const resources = fileURLToPath(new URL("../assets", import.meta.url));
-  const input = { program, page, resources, ...options };
+  const input = { firefox, page, resources, ...options };
   return runIsolated(context, new URL("isolated-demo.ts", import.meta.url), input);
 }
 

@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { BROWSERS, until } from "../../../test/support/other-browsers.ts";
 import { startDemo } from "../src/server/start-demo.ts";
 
-export default async function run({ program, page, resources, host, visit, lane }) {
+export default async function run({ firefox, page, resources, host, visit, lane }) {
   const { address } = await startDemo({ page, resources, host, port: 0 });
-  const evaluate = await BROWSERS.firefox(program, `http://${visit}:${address.port}/`);
+  const evaluate = await BROWSERS.firefox({ firefox }, `http://${visit}:${address.port}/`);
   const textOf = (id) => evaluate(`document.getElementById("${id}").textContent`);
   await until(async () => (await textOf("lane")) === lane);
   const sockets = spawnSync("ss", ["-Hlntup"], { encoding: "utf8" }).stdout.split("\n");

@@ -7,7 +7,7 @@ import { BUSY, ON_LANE, P99, playRound, type Trial } from "../network/trial.ts";
 export const LOSS_PERCENTS = [0, 1, 5, 10];
 export const ROUND_TRIPS_MS = [0, 50];
 export const LOSS_CONTESTANTS = [RASK_DATAGRAMS, RASK_WEBSOCKET, COLYSEUS];
-/** The entities that change every tick. At 4 bytes each, 240 nearly fill one packet of Rask's. */
+/** The entities that change every tick. 240 nearly fill two packets of Rask's. */
 export const PACKET_SIZES = { small: 0, full: 240 };
 const BURSTS = { percent: 5, meanMs: 100 };
 /** Above this, waiting for a processor adds to the age. */

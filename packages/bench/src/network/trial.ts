@@ -5,7 +5,7 @@ import { BYTES, COLUMNS, CPU, Match, type Run } from "../harness/match.ts";
 import type { Report, Table } from "../harness/report.ts";
 import { Worker } from "../harness/worker.ts";
 import type { DownloadCalls } from "../workers/tcp-download.ts";
-import type { Load } from "../workload/setup.ts";
+import { type Load, TICK_RATE } from "../workload/setup.ts";
 import { type Bursts, startBursts } from "./bursts.ts";
 import { type Cap, LossyNetwork } from "./lossy-network.ts";
 
@@ -70,21 +70,21 @@ class Cell {
     const run: Run = await this.match!.end();
     const downloaded = await this.#download?.client.call("receivedBytes");
     await this.#stopDownload();
-    const { ageMs, laneShare, roundTripMs, updatesPerSecond, seconds } = run.clients;
+    const { ageMs, laneShare, roundTripMs, seenShare, seconds } = run.clients;
     const { library, datagrams } = this.contestant;
     const linkBytes = (seconds * (this.#trial.cap?.bitsPerSecond ?? 0)) / 8;
     return {
       "median ms": [ageMs.median],
       [P99]: [ageMs.p99],
       "worst ms": [ageMs.worst],
-      [UPDATES]: [updatesPerSecond],
+      [UPDATES]: [seenShare * TICK_RATE],
       [ON_LANE]: datagrams ? [100 * laneShare] : [],
       ...(downloaded !== undefined && {
         [DOWNLOAD]: [(100 * (downloaded - this.#downloadedBefore)) / linkBytes],
       }),
       [CPU]: [COLUMNS[CPU](run)],
-      // They are counted on TCP sockets alone.
-      [BYTES]: datagrams ? [] : [COLUMNS[BYTES](run)],
+      // They are counted on open TCP sockets alone, which a cap can cost a peer.
+      [BYTES]: datagrams || this.#trial.cap ? [] : [COLUMNS[BYTES](run)],
       "dropped %": [this.network.heal()],
       "loss seen %": library === "rask" ? [100 * run.server.lostShare] : [],
       "round trip ms": library === "rask" ? [roundTripMs] : [],

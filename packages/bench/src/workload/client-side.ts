@@ -28,8 +28,6 @@ export interface ClientReading extends CommonReading {
   /** The share of the samples in which a client was on the datagram lane. */
   readonly laneShare: number;
   readonly roundTripMs: number;
-  /** How often the oldest value that a client holds was replaced. */
-  readonly updatesPerSecond: number;
 }
 
 export interface CommonCalls {
@@ -54,8 +52,6 @@ export function runClients(connect: Connect): void {
   let loopAtBegin: EventLoopUtilization;
   let changesSeen = 0;
   let laneSamples = 0;
-  let updates = 0;
-  const oldestTimes: number[] = [];
   let downloads: Uint8Array[] = [];
   const ages: number[] = [];
 
@@ -65,11 +61,9 @@ export function runClients(connect: Connect): void {
 
   function sampleAges(): void {
     const nowMs = monotonicMs() - setup.originMs;
-    for (const [index, player] of players.entries()) {
-      const oldest = player.oldestTimeMs();
-      ages.push(nowMs - oldest);
-      if (oldest !== oldestTimes[index]) updates++;
-      oldestTimes[index] = oldest;
+    if (!setup.moving) changesSeen += countChanges();
+    for (const player of players) {
+      ages.push(nowMs - player.oldestTimeMs());
       if (player.connection.onDatagrams?.()) laneSamples++;
     }
   }
@@ -111,16 +105,15 @@ export function runClients(connect: Connect): void {
       stopSampling?.();
       const { active, idle, utilization } = performance.eventLoopUtilization(loopAtBegin);
       const seconds = (active + idle) / 1000;
-      const changes = setup.moving ? setup.roomSize - 1 : setup.changing!;
+      const updates = setup.moving ? setup.roomSize - 1 : setup.changing!;
       const seen = setup.moving
         ? players.reduce((sum, player) => sum + player.statesSeen, 0)
         : changesSeen + countChanges();
       return {
         seconds,
         busy: utilization,
-        seenShare: seen / (players.length * changes * seconds * TICK_RATE),
+        seenShare: seen / (players.length * updates * seconds * TICK_RATE),
         ageMs: { median: median(ages), p99: quantile(ages, 0.99), worst: quantile(ages, 1) },
-        updatesPerSecond: updates / players.length / seconds,
         laneShare: laneSamples / ages.length,
         roundTripMs: median(players.map((player) => player.connection.roundTripMs?.() ?? 0)),
       };

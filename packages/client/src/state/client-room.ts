@@ -34,7 +34,7 @@ export class ClientRoom {
   readonly picture: Picture;
   /** The seat entities, without the fields that only Rask has use for. */
   readonly seats: Map<number, { away: boolean }> = new Map();
-  /** How many more inputs wait at the server than it needs. */
+  /** What the server last said of this player's inputs. */
   inputNews: Downlink["input"];
   /** A correction that found no listener. It holds until the player sets a state of its own. */
   unheardCorrection: PlayerState | undefined;

@@ -17,7 +17,7 @@ export interface InputCounts {
  * until no more inputs are under way than before it.
  */
 export class InputBrake {
-  #received: number = 0;
+  #received: number = -1;
   #flowedAt: number = 0;
   #usualLead: number = 0;
   #onUntil: number = -Infinity;
