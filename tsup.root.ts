@@ -9,6 +9,7 @@ const libraries = {
   "loss-detector": "packages/loss-detector/src/index.ts",
   netsim: "packages/netsim/src/index.ts",
   "protocol-codec": "packages/protocol-codec/src/index.ts",
+  react: "packages/react/src/index.ts",
   redis: "packages/redis/src/index.ts",
   replication: "packages/replication/src/index.ts",
   "resource-formats": "packages/resource-formats/src/index.ts",

@@ -8,7 +8,7 @@ import { run } from "./support/commands.ts";
 import { testMainJob } from "./support/main-job.ts";
 import {
   install,
-  NODE_TYPES,
+  COMPANIONS,
   scratchFolder,
   scratchRepository,
   writeFiles,
@@ -37,7 +37,7 @@ describe("with npm", () => {
   beforeAll(async () => {
     project = await scratchFolder(lifetime);
     await writeFiles(project, { ".npmrc": /^echo (\S+) >> \.npmrc/m.exec(readme)[1] });
-    await install(project, [...wordsOf("npm install"), NODE_TYPES], ["npx", "-y", NPM]);
+    await install(project, [...wordsOf("npm install"), ...COMPANIONS], ["npx", "-y", NPM]);
   }, 900_000);
 
   testMainJob("rask", () => project);

@@ -37,7 +37,8 @@ describe.for(publicPackages())("$name", ({ id, name, specifiers }) => {
   });
 
   test("declares every package that it imports", async () => {
-    const { dependencies = {} } = readManifest(installed);
+    const manifest = readManifest(installed);
+    const dependencies = { ...manifest.dependencies, ...manifest.peerDependencies };
     const undeclared = (await shipped())
       .filter((path) => path.startsWith("dist/"))
       .map((path) => readFileSync(join(installed, path), "utf8"))

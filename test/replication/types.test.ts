@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
-test.for(["typed-game.ts", "typed-kinds.ts"])(
+test.for(["typed-game.ts", "typed-kinds.ts", "../../packages/react/test/typed-hooks.ts"])(
   "in %s, only the wrong names and values fail to compile",
   (name) => {
     const { options } = ts.getParsedCommandLineOfConfigFile(

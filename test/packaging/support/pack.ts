@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { publicPackages, readManifest, root } from "../../../scripts/public-packages.mjs";
 import { run } from "./commands.ts";
-import { install, NODE_TYPES, scratchFolder } from "./projects.ts";
+import { install, COMPANIONS, scratchFolder } from "./projects.ts";
 
 export default async function pack(vitest) {
   const packages = publicPackages();
@@ -26,7 +26,7 @@ export default async function pack(vitest) {
     const tarballs = Object.fromEntries(
       packages.map(({ id, manifest }) => [id, join(packed, `rask-${id}-${manifest.version}.tgz`)]),
     );
-    await install(project, [...Object.values(tarballs), NODE_TYPES]);
+    await install(project, [...Object.values(tarballs), ...COMPANIONS]);
     vitest.provide("tarballs", tarballs);
     vitest.provide("project", project);
   } catch (error) {

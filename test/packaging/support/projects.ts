@@ -40,8 +40,10 @@ export async function install(folder, packages, npm = ["npm"]) {
   }
 }
 
-/** What a TypeScript user on Node installs beside Rask. */
-export const NODE_TYPES = `@types/node@${readManifest(root).devDependencies["@types/node"]}`;
+/** What a user of TypeScript, Node and React installs beside Rask. */
+export const COMPANIONS = ["@types/node", "react", "react-dom"].map(
+  (name) => `${name}@${readManifest(root).devDependencies[name]}`,
+);
 
 /** A folder of one test inside an installed project, with `assets/` and these files. */
 export async function workFolder(context, project, files = {}) {
