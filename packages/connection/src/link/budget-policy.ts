@@ -5,6 +5,7 @@ const QUEUE_MS = 100;
 /** One round of our own packets makes a shorter queue than this, unless it nearly fills the path. */
 const OWN_QUEUE_INTERVALS = 0.75;
 const LOSS_TO_SHRINK = 0.15;
+/** A radio's 10% can pass for 15% by chance, but not for this much, which is cut for faster. */
 const HEAVY_LOSS = 0.3;
 const MIN_BYTES_PER_SECOND = 4096;
 /** Less than this is not what fills a shared link. */

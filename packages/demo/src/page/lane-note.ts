@@ -1,9 +1,9 @@
 // Which lane the game is on, and why.
-import type { LaneName } from "@rask/client";
+import type { Client } from "@rask/client";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
-export function laneNote(lane: LaneName, isBlocked: boolean): string {
+export function laneNote(lane: Client["lane"], isBlocked: boolean): string {
   if (lane === "datagram") return "Datagrams: a loss holds nothing else up.";
   if (!("datagrams" in document.body.dataset)) {
     return "The server's WebRTC could not start, so all goes over the WebSocket.";
