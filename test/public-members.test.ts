@@ -50,7 +50,7 @@ test("game code is handed objects with only their public members, the same ones 
   const members = Object.entries(handed).map(([name, object]) => [name, membersOf(object).sort()]);
   expect(Object.fromEntries(members)).toEqual({
     room: words(
-      "onRequest setGroup name tick players state entities metadata capacity locked hidden on onEvent after every " +
+      "profile onRequest setGroup name tick players state entities metadata capacity locked hidden on onEvent after every " +
         "spawn despawn teleport setPriority setInterest broadcast checkState rewind close " +
         "kind server spectators spectatorCapacity keepAliveMs reserve checkJoin data restored persistent save",
     ),

@@ -16,7 +16,8 @@ export {
   encodeFailure,
   type Failure,
 } from "./format/events.ts";
-export type { StateEncoder, StateFormat } from "./format/state-format.ts";
+export { MeasuringEncoder } from "./format/measuring-encoder.ts";
+export type { EntryCost, StateEncoder, StateFormat } from "./format/state-format.ts";
 export type { Uplink } from "./format/uplink.ts";
 export { v1Encoding } from "./format/v1/encoder.ts";
 export { v2Encoding } from "./format/v2/encoder.ts";

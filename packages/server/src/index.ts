@@ -42,6 +42,7 @@ export {
   type LoadRequest,
   type ServerOptions,
 } from "./options.ts";
+export type { ProfileBytes, ProfileReport, RoomProfile } from "./profile/profile.ts";
 export * from "./resources/index.ts";
 export { Refusal } from "./rooms/refusal.ts";
 export type { CreateRoomOptions, RoomHandle, RoomService } from "./rooms/room-handle.ts";

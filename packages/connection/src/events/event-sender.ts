@@ -24,8 +24,8 @@ export interface OutgoingEvent {
 
 export interface QueuedFragment extends Fragment {
   readonly number: number;
-  /** Of the fragments of its event. */
-  readonly count: number;
+  /** All the bytes that it is a part of. */
+  readonly event: Uint8Array;
   readonly needs: EventNeeds | undefined;
   phase: "unsent" | "sent" | "acked";
 }
@@ -49,6 +49,8 @@ export const fragmentsOf = ({ length }: Uint8Array): number => Math.ceil(length 
 
 /** The events for one peer. It outlives a connection, so that a resume loses none. */
 export class EventSender {
+  /** Hears how many bytes of an event have gone into a packet. */
+  onWritten: ((event: Uint8Array, bytes: number) => void) | undefined;
   readonly #maxBacklogBytes: number;
   #backlogBytes: number = 0;
   /** Numbered without gaps. An event stays until it and all before it are acknowledged. */
@@ -121,11 +123,13 @@ export class EventSender {
       writer.bitLength + bitsOfFragment(length) <= limitBits;
     for (let next; (next = this.#nextReliable(gate, inOrder)) && fits(next.bytes);) {
       writeFragment(writer, next);
+      this.onWritten?.(next.event, next.bytes.length);
       next.phase = "sent";
       (written ??= []).push(next);
     }
     for (let next; (next = this.#unreliable[0]) && gate(next.needs) && fits(next.bytes);) {
       writeFragment(writer, { number: undefined, last: true, bytes: next.bytes });
+      this.onWritten?.(next.bytes, next.bytes.length);
       this.#shift();
     }
     writer.bool(false);
@@ -183,7 +187,7 @@ export class EventSender {
 
   /** The window slides only within an event that is longer than it, since some peers cannot follow. */
   #windowEnd(): number {
-    const slid = Math.min(this.#fragments[0]!.count, this.#acked + FRAGMENT_WINDOW);
+    const slid = Math.min(fragmentsOf(this.#fragments[0]!.event), this.#acked + FRAGMENT_WINDOW);
     return Math.max(FRAGMENT_WINDOW, slid);
   }
 
@@ -195,7 +199,7 @@ export class EventSender {
         number: this.#nextNumber++,
         last: index === count - 1,
         bytes: bytes.subarray(index * FRAGMENT_BYTES, (index + 1) * FRAGMENT_BYTES),
-        count,
+        event: bytes,
         needs,
         phase: "unsent",
       });

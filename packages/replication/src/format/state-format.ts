@@ -25,6 +25,13 @@ export interface PacketHead {
   readonly heldIndex: number;
 }
 
+/** What one entity takes in a packet, without its id. */
+export interface EntryCost {
+  readonly bits: number;
+  /** Of those, the values', in the order of the shape's fields. */
+  readonly fieldBits: readonly number[];
+}
+
 /**
  * The server's half. It serves all the peers of one world that use its format, so it can encode once
  * what several need. A packet's state is `begin`, any number of `add`, `addPiece` and
@@ -37,6 +44,8 @@ export interface StateEncoder {
   startFrame(frame: Frame): void;
   /** What all of these take to send. */
   bitsOf(updates: SharedUpdates): number;
+  /** For a profile: the cost of what `add` or `addShared` has just taken. */
+  costOf(entity: ReadonlyEntity, mask: number, base: number, before: number): EntryCost;
 
   begin(writer: BitWriter, limitBits: number, head: PacketHead): void;
   /**

@@ -87,6 +87,11 @@ export class PeerView implements Viewer {
     return this.#acks.get(entity)?.phase === "seen";
   }
 
+  /** The mask of the fields that it may be sent. */
+  allowedOf(entity: ReadonlyEntity): number {
+    return this.#ledger.allowedOf(entity);
+  }
+
   /** Only a peer that lacks nothing older can take a frame's updates as they are. */
   offerShared(updates: SharedUpdates | undefined): boolean {
     this.#queueShared();

@@ -3,6 +3,8 @@ import { publicFace } from "@rask/connection/internal-server";
 import { Audience, type World } from "@rask/replication/internal-server";
 import type { RoomRecord } from "../directory/room-directory.ts";
 import type { Kind } from "../kinds.ts";
+import type { RoomProfile } from "../profile/profile.ts";
+import { Profiler } from "../profile/profiler.ts";
 import { copyOf } from "./copies.ts";
 import { Door } from "./door.ts";
 import { FrameSender } from "./frame-sender.ts";
@@ -62,6 +64,7 @@ export class LiveRoom implements Pick<Room, OwnMember>, SeatRoom<Seat> {
   readonly notices: RoomListeners;
   readonly events: RoomEvents;
   readonly requests: RoomRequests;
+  readonly profiler: Profiler;
   readonly checks: JoinChecks;
   readonly tickets: Tickets;
   readonly door: Door;
@@ -102,8 +105,9 @@ export class LiveRoom implements Pick<Room, OwnMember>, SeatRoom<Seat> {
     this.world = ofWorld.world;
     this.audience = new Audience(this.world);
     this.frames = new FrameSender(this.world, this.audience);
-    this.events = new RoomEvents(kind, this.world, this.report);
-    this.requests = new RoomRequests(kind, this.report);
+    this.profiler = new Profiler(kind.schema, clock);
+    this.events = new RoomEvents(kind, this.world, this.profiler, this.report);
+    this.requests = new RoomRequests(kind, this.profiler, this.report);
     this.notices = new RoomListeners(this, parts.lastListeners);
     this.roster = new Roster(this, reporter.logger);
     this.seats = this.roster.seats;
@@ -196,6 +200,10 @@ export class LiveRoom implements Pick<Room, OwnMember>, SeatRoom<Seat> {
   async save(): Promise<void> {
     if (!this.saver) throw new RaskError("BAD_CALL", "room.save() needs a server with a `store`.");
     return this.saver.save();
+  }
+
+  profile(): RoomProfile {
+    return this.profiler.start(this.seats);
   }
 
   seatOf(secret: string): Seat | undefined {

@@ -36,6 +36,7 @@ export const ROOM_MEMBERS: Record<OwnMember, true> = {
   data: true,
   restored: true,
   save: true,
+  profile: true,
   reserve: true,
   checkJoin: true,
   on: true,

@@ -7,6 +7,7 @@ import {
 } from "@rask/replication/internal-server";
 import type { Kind } from "../kinds.ts";
 import type { SeatMeter } from "../meter/seat-meter.ts";
+import type { Profiler } from "../profile/profiler.ts";
 import type { Player } from "./room.ts";
 
 interface Speaker {
@@ -18,11 +19,13 @@ interface Speaker {
 export class RoomEvents {
   readonly #kind: Kind;
   readonly #world: World;
+  readonly #profiler: Profiler;
   readonly #listeners: Emitter<Record<string, [DecodedEvent, Speaker]>>;
 
-  constructor(kind: Kind, world: World, report: (error: unknown) => void) {
+  constructor(kind: Kind, world: World, profiler: Profiler, report: (error: unknown) => void) {
     this.#kind = kind;
     this.#world = world;
+    this.#profiler = profiler;
     this.#listeners = new Emitter(report);
   }
 
@@ -38,7 +41,9 @@ export class RoomEvents {
   }
 
   emit(event: DecodedEvent, speaker: Speaker): void {
-    this.#listeners.emit(event.shape.name, event, speaker);
+    const { name } = event.shape;
+    if (this.#listeners.has(name)) this.#listeners.emit(name, event, speaker);
+    else this.#profiler.unhandled("event", name);
   }
 
   encode(name: string, event: unknown, afterState: boolean | undefined): OutgoingEvent {

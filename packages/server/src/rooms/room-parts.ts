@@ -2,6 +2,7 @@ import type { Clock, RaskError } from "@rask/connection";
 import type { Audience, Fields } from "@rask/replication/internal-server";
 import type { Kind } from "../kinds.ts";
 import type { SeatMeter } from "../meter/seat-meter.ts";
+import type { Profiler } from "../profile/profiler.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Counters } from "../stats.ts";
 import type { AwaitedHooks } from "./awaited-hooks.ts";
@@ -36,6 +37,7 @@ export interface SeatRoom<Seat> extends StateRoom {
   readonly players: Room["players"];
   readonly events: RoomEvents;
   readonly requests: RoomRequests;
+  readonly profiler: Profiler;
   readonly roster: {
     evict(seats: readonly Seat[], error: RaskError): void;
     tell(notice: "away" | "back", seat: Seat): void;

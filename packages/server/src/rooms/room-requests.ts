@@ -9,6 +9,7 @@ import {
 import type { Kind } from "../kinds.ts";
 import type { SeatMeter } from "../meter/seat-meter.ts";
 import { overLimit } from "../meter/tariff.ts";
+import type { Profiler } from "../profile/profiler.ts";
 import type { Answers } from "./answers.ts";
 import { isRefusal } from "./refusal.ts";
 import type { Player } from "./room.ts";
@@ -28,13 +29,15 @@ const FAILED: Failure = { code: "SERVER_ERROR", reason: "", message: "The server
 /** A room's request handlers. Each request gets exactly one answer. */
 export class RoomRequests {
   readonly #kind: Kind;
+  readonly #profiler: Profiler;
   readonly #report: (error: unknown) => void;
   readonly #handlers: Map<string, { readonly handler: Handler }> = new Map();
   /** A client must not be able to fill the log. */
   readonly #reportedMissing: Set<string> = new Set();
 
-  constructor(kind: Kind, report: (error: unknown) => void) {
+  constructor(kind: Kind, profiler: Profiler, report: (error: unknown) => void) {
     this.#kind = kind;
+    this.#profiler = profiler;
     this.#report = report;
   }
 
@@ -82,6 +85,7 @@ export class RoomRequests {
     const error = new RaskError("NO_HANDLER", `The room has no onRequest for "${name}".`);
     if (!this.#reportedMissing.has(name)) this.#report(error);
     this.#reportedMissing.add(name);
+    this.#profiler.unhandled("request", name);
     return error;
   }
 

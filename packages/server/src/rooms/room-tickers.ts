@@ -36,9 +36,9 @@ export class RoomTickers {
   #newGroup(kind: Kind): Group {
     const rooms = new Set<LiveRoom>();
     const ticker = new Ticker(kind, this.#clock, this.#counters, {
-      step: () => rooms.forEach((room) => room.step()),
+      step: () => rooms.forEach(step),
       send: (withData) => {
-        for (const room of rooms) room.send(withData);
+        for (const room of rooms) send(room, withData);
         this.#afterTick();
       },
     });
@@ -46,4 +46,14 @@ export class RoomTickers {
     this.#groups.set(kind, group);
     return group;
   }
+}
+
+function step(room: LiveRoom): void {
+  if (room.profiler.isOn) room.profiler.time("step", () => room.step());
+  else room.step();
+}
+
+function send(room: LiveRoom, withData: boolean): void {
+  if (room.profiler.isOn) room.profiler.time("send", () => room.send(withData));
+  else room.send(withData);
 }

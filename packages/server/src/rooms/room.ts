@@ -15,6 +15,7 @@ import type {
   StateOf,
 } from "@rask/replication";
 import type { Narrowing } from "@rask/replication/internal-server";
+import type { RoomProfile } from "../profile/profile.ts";
 import type { RoomHandle, RoomService } from "./room-handle.ts";
 
 export interface SendOptions {
@@ -198,6 +199,8 @@ export interface Room<G extends Game = Game, User = unknown> extends RoomHandle<
   rewind<E extends AnyEntity<G>>(player: Player<G, User>, entities: Iterable<E>): Readonly<E>[];
   /** Resolves once the store has all that game code did up to now. */
   save(): Promise<void>;
+  /** Measures the room's ticks and bytes until it is stopped. Several can run at once. */
+  profile(): RoomProfile;
   /** Sends everyone away. A room also closes `keepAliveMs` after its last player has left. */
   close(reason?: string): void;
 }

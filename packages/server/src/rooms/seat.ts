@@ -77,6 +77,7 @@ export class Seat implements Player {
     this.face = publicFace<Player>(this, PLAYER_MEMBERS);
     this.own = spectator ? undefined : new OwnState(room, this.face);
     this.outgoing = new SeatEvents(limits.maxBacklogBytes);
+    this.outgoing.sender.onWritten = room.profiler.eventWritten;
     this.receiver = new EventReceiver(limits.maxMessageBytes);
     this.meter = meter;
     this.inputs = this.#newInputs();

@@ -98,7 +98,7 @@ export class NativeSession implements Session, Reader {
         maxSendBytesPerSecond: limits.maxSendBytesPerSecond,
       },
       [
-        new StateSection(view, seat.room.audience.encoderOf(format)),
+        new StateSection(view, seat.room.audience.encoderOf(format), seat.room.profiler),
         new EventSection(
           seat.outgoing.sender,
           ({ refs, frame }, lossy) =>
@@ -226,8 +226,15 @@ export class NativeSession implements Session, Reader {
   #send(packet: Extension): void {
     // On trial, the answer comes on both lanes.
     this.#connection.meter.expectAnswers(2);
+    if (this.#seat.room.profiler.isOn) this.#measure(packet);
     const datagramBytes = this.#lanes.send(packet);
     this.#parts.counters.bytesSent += datagramBytes;
+  }
+
+  #measure(packet: Extension): void {
+    const length = this.#parts.wire.codec.encodedLength(packet);
+    const bytes = this.#lanes.phase === "trial" ? 2 * length : length;
+    this.#seat.room.profiler.packetSent(bytes, packet.extOpcode === COPY ? bytes : bytes - length);
   }
 
   #scheduleCopy(delayMs: number): () => void {

@@ -1,5 +1,5 @@
 // An entry with whole values, as every format has it. See "The server's state" in docs/protocol.md.
-import type { BitWriter } from "@rask/protocol-codec";
+import { BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import { PACKET_FIELD_BYTES } from "../../definition/shape.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
@@ -40,6 +40,16 @@ export function writeField(
   const { codec } = entity.shape.fields[at]!;
   if (codec.nesting) writeNested(writer, codec, entity.values[at], entity.nested(at), base);
   else codec.write(writer, entity.values[at]);
+}
+
+/** What `writeField` takes for each field of the mask. */
+export function fieldBitsOf(entity: ReadonlyEntity, mask: number, base: number): number[] {
+  const writer = new BitWriter();
+  return entity.shape.fields.map(({ flag }, at) => {
+    writer.reset();
+    if (mask !== GONE && mask & (1 << flag)) writeField(writer, entity, at, base);
+    return writer.bitLength;
+  });
 }
 
 /** A piece stands where an entity with an empty mask would. */

@@ -2,9 +2,9 @@ import { type BitReader, BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
 import type { InputNews, PieceHead } from "../downlink.ts";
-import { MAX_ENTRY_BITS, writePiece } from "../plain/entry-writing.ts";
+import { fieldBitsOf, MAX_ENTRY_BITS, writePiece } from "../plain/entry-writing.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
-import type { PacketHead, StateEncoder, StateFormat } from "../state-format.ts";
+import type { EntryCost, PacketHead, StateEncoder, StateFormat } from "../state-format.ts";
 import type { Uplink } from "../uplink.ts";
 import { EncodedEntities } from "./encoded-entities.ts";
 import { EncodedUpdates } from "./encoded-updates.ts";
@@ -43,6 +43,11 @@ class Encoder implements StateEncoder {
 
   bitsOf(updates: SharedUpdates): number {
     return this.#encoded(updates).bitLength;
+  }
+
+  costOf(entity: ReadonlyEntity, mask: number, base: number): EntryCost {
+    const { bits } = this.#entities.placeOf(entity, mask, base);
+    return { bits, fieldBits: fieldBitsOf(entity, mask, base) };
   }
 
   begin(writer: BitWriter, limitBits: number, { mark: { tick } }: PacketHead): void {

@@ -4,7 +4,7 @@ import type { Schema } from "../../definition/schema.ts";
 import type { Frame, ReadonlyEntity } from "../../world/frame.ts";
 import type { InputNews, PacketMark, PieceHead } from "../downlink.ts";
 import type { SharedUpdates } from "../shared-updates.ts";
-import type { PacketHead, StateEncoder, StateFormat } from "../state-format.ts";
+import type { EntryCost, PacketHead, StateEncoder, StateFormat } from "../state-format.ts";
 import type { Uplink } from "../uplink.ts";
 import { MAX_ENTRY_BITS } from "../plain/entry-writing.ts";
 import { Batch } from "./batch.ts";
@@ -49,6 +49,10 @@ class Encoder implements StateEncoder {
 
   bitsOf(updates: SharedUpdates): number {
     return this.#shared.rowOf(updates, updates.base, updates.base - 1).bits;
+  }
+
+  costOf(entity: ReadonlyEntity, mask: number, base: number, before: number): EntryCost {
+    return this.#entries.costOf(entity, this.#entries.of(entity, mask, base, before));
   }
 
   begin(writer: BitWriter, limitBits: number, head: PacketHead): void {

@@ -2,7 +2,8 @@ import { BitWriter } from "@rask/protocol-codec";
 import type { Schema } from "../../definition/schema.ts";
 import type { Frame, ReadonlyEntity } from "../../world/frame.ts";
 import { type PieceHead, WHOLE } from "../downlink.ts";
-import { MAX_ENTRY_BITS, writeEntity, writePiece } from "../plain/entry-writing.ts";
+import { fieldBitsOf, MAX_ENTRY_BITS, writeEntity, writePiece } from "../plain/entry-writing.ts";
+import type { EntryCost } from "../state-format.ts";
 import { Predictor } from "./predictor.ts";
 import { putSteps, Tracks } from "./tracks.ts";
 import { MAX_AGE, Versions } from "./versions.ts";
@@ -27,6 +28,8 @@ interface Cached extends Entry {
   readonly next: Cached | undefined;
   /** As it is sent in pieces, once it has been asked for. */
   version: Uint8Array | undefined;
+  /** Only a profile asks for it. */
+  cost?: EntryCost;
 }
 
 /** What is kept of an entity that has been sent. Its size does not depend on any peer. */
@@ -107,6 +110,23 @@ export class Entries {
     writer.varUint(tick);
     writer.append(this.bits, entry.start, entry.bits);
     return (cached.version = writer.finish());
+  }
+
+  costOf(entity: ReadonlyEntity, entry: Entry): EntryCost {
+    const cached = entry as Cached;
+    return (cached.cost ??= { bits: entry.bits, fieldBits: this.#fieldBitsOf(entity, cached) });
+  }
+
+  #fieldBitsOf(entity: ReadonlyEntity, entry: Cached): number[] {
+    const { base, mask, givenBase, givenBefore } = entry;
+    const { shape, slot } = entity;
+    const tracks = this.#tracks[shape.index]!;
+    const versions = base > 0 && this.#pasts[slot]?.versions;
+    const age = this.frame - base;
+    const plan =
+      versions && this.#predictor.plan(shape, tracks, versions, mask, age, base, givenBefore);
+    if (!plan) return fieldBitsOf(entity, mask, givenBase);
+    return this.#predictor.fieldBitsOf(entity, tracks, plan, base);
   }
 
   #pastOf(entity: ReadonlyEntity): Past {

@@ -3,7 +3,7 @@ import type { BitWriter } from "@rask/protocol-codec";
 import { bitsFor, clamp } from "../../definition/field-codec.ts";
 import type { Shape } from "../../definition/shape.ts";
 import type { ReadonlyEntity } from "../../world/frame.ts";
-import { writeField } from "../plain/entry-writing.ts";
+import { fieldBitsOf, writeField } from "../plain/entry-writing.ts";
 import { codeBits, MAX_ORDER, unsigned, writeCode } from "./codes.ts";
 import { continued, ORDER_UNIT, shortest, type Tracks } from "./tracks.ts";
 import type { Versions } from "./versions.ts";
@@ -137,5 +137,17 @@ export class Predictor {
       if (end === next) writeField(writer, entity, field, base);
       while (next < end) writeCode(writer, differences[next++]!, order);
     }
+  }
+
+  /** What `write` takes for each field. */
+  fieldBitsOf(entity: ReadonlyEntity, { starts }: Tracks, plan: Plan, base: number): number[] {
+    const { mask, order, differences } = plan;
+    let next = 0;
+    return fieldBitsOf(entity, mask, base).map((plainBits, field) => {
+      const trackCount = starts[field + 1]! - starts[field]!;
+      if (trackCount === 0 || !(mask & (1 << entity.shape.fields[field]!.flag))) return plainBits;
+      const own = differences.slice(next, (next += trackCount));
+      return own.reduce((bits, difference) => bits + codeBits(difference, order), 0);
+    });
   }
 }
