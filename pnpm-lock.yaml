@@ -32,6 +32,9 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+      tsx:
+        specifier: ^4.20.0
+        version: 4.23.16
       ws:
         specifier: ^8.23.4
         version: 8.23.4
@@ -51,6 +54,9 @@ importers:
       '@types/react':
         specifier: ^19.3.4
         version: 19.3.4
+      '@types/react-dom':
+        specifier: ^19.3.0
+        version: 19.3.0(@types/react@19.3.4)
       '@types/ws':
         specifier: ^8.18.1
         version: 8.18.2
@@ -84,9 +90,6 @@ importers:
       tsup:
         specifier: 8.5.1
         version: 8.5.1(@microsoft/api-extractor@7.61.0(@types/node@20.19.43))(postcss@8.5.35)(tsx@4.23.16)(typescript@5.9.3)
-      tsx:
-        specifier: ^4.20.0
-        version: 4.23.16
       typescript:
         specifier: 5.9.3
         version: 5.9.3
@@ -198,6 +201,9 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+      tsx:
+        specifier: ^4.20.0
+        version: 4.23.16
 
   packages/client:
     dependencies:
@@ -1390,6 +1396,11 @@ packages:
 
   '@types/picomatch@4.0.3':
     resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
+
+  '@types/react-dom@19.3.0':
+    resolution: {integrity: sha512-ZI7bU42mZXXKHn/qNLEw2IrbiINU7X5+vfgdixBHkCNpYWXjKgfQ/P+uyGb5CjOLB9UcnTeg3rylQtV2hym44Q==}
+    peerDependencies:
+      '@types/react': ^19.3.0
 
   '@types/react@19.3.4':
     resolution: {integrity: sha512-T+yZThgNTZ3fbdj82vUZZMO8JtHd6YiHXHhd65LkIyi8wrWmc3rMXgQsFM0M7AqNqkr+A0Yvvg9+Do6MlK5GbA==}
@@ -4202,6 +4213,10 @@ snapshots:
       undici-types: 6.21.0
 
   '@types/picomatch@4.0.3': {}
+
+  '@types/react-dom@19.3.0(@types/react@19.3.4)':
+    dependencies:
+      '@types/react': 19.3.4
 
   '@types/react@19.3.4':
     dependencies:

@@ -1,5 +1,7 @@
 // The whole workspace as the one package `rask`, for `npm install git+...`.
+import { resolve } from "node:path";
 import type { Options } from "tsup";
+import { buildCommandFiles, COMMAND_ENTRIES } from "./packages/cli/build.ts";
 import { library } from "./tsup.base.ts";
 
 const libraries = {
@@ -33,23 +35,21 @@ export default [
       },
     },
   ),
-  library(
-    { rask: "packages/cli/src/rask.ts" },
-    {
-      ...shared,
-      format: "esm",
-      dts: false,
-      esbuildPlugins: [
-        {
-          name: "share-libraries",
-          // The command imports the subpaths, so it and a game's module hold one copy of each.
-          setup: (build) =>
-            build.onResolve({ filter: /^@rask\// }, ({ path }) => ({
-              path: path.slice(1),
-              external: true,
-            })),
-        },
-      ],
-    },
-  ),
+  library(COMMAND_ENTRIES, {
+    ...shared,
+    format: "esm",
+    dts: false,
+    onSuccess: () => buildCommandFiles(resolve("dist")),
+    esbuildPlugins: [
+      {
+        name: "share-libraries",
+        // The command imports the subpaths, so it and a game's module hold one copy of each.
+        setup: (build) =>
+          build.onResolve({ filter: /^@rask\// }, ({ path }) => ({
+            path: path.slice(1),
+            external: true,
+          })),
+      },
+    ],
+  }),
 ];

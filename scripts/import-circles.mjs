@@ -27,6 +27,6 @@ function visit(file, way) {
 const sources = readdirSync(join(root, "packages")).map((id) => join(root, "packages", id, "src"));
 for (const source of sources.filter((path) => existsSync(path))) {
   for (const name of readdirSync(source, { recursive: true })) {
-    if (name.endsWith(".ts")) visit(join(source, name), []);
+    if (/\.tsx?$/.test(name)) visit(join(source, name), []);
   }
 }

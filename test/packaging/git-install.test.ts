@@ -13,6 +13,7 @@ import {
   scratchRepository,
   writeFiles,
 } from "./support/projects.ts";
+import { testTemplates } from "./support/templates.ts";
 
 /** The first that refuses git unless it is allowed. */
 const NPM = "npm@12.2.3";
@@ -41,6 +42,7 @@ describe("with npm", () => {
   }, 900_000);
 
   testMainJob("rask", () => project);
+  testTemplates(() => project, ["npx", "-y", NPM]);
 });
 
 test("with pnpm, once the key that it prints is allowed", { timeout: 900_000 }, async (context) => {

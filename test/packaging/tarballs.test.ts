@@ -31,7 +31,7 @@ describe.for(publicPackages())("$name", ({ id, name, specifiers }) => {
   }
 
   test("ships its build, README and licence, and nothing else", async () => {
-    const built = /^dist\/[\w-]+\.(c?js|d\.c?ts)$/;
+    const built = /^dist\/([\w-]+\.(c?js|d\.c?ts)$|inspector\/|templates\/)/;
     const others = (await shipped()).filter((path) => !built.test(path) && path !== "CHANGELOG.md");
     expect(others.sort()).toEqual(["LICENSE", "README.md", "package.json"]);
   });
@@ -40,7 +40,7 @@ describe.for(publicPackages())("$name", ({ id, name, specifiers }) => {
     const manifest = readManifest(installed);
     const dependencies = { ...manifest.dependencies, ...manifest.peerDependencies };
     const undeclared = (await shipped())
-      .filter((path) => path.startsWith("dist/"))
+      .filter((path) => /^dist\/[^/]+$/.test(path))
       .map((path) => readFileSync(join(installed, path), "utf8"))
       .flatMap((code) => ts.preProcessFile(code, true, true).importedFiles)
       .map(({ fileName }) => /^(@[^/]+\/)?[^/]+/.exec(fileName)[0])

@@ -2,6 +2,7 @@
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { buildCommandFiles, COMMAND_ENTRIES } from "../../packages/cli/build.ts";
 import { root } from "../../scripts/public-packages.mjs";
 
 export default async function bundleCommand(vitest) {
@@ -10,11 +11,12 @@ export default async function bundleCommand(vitest) {
   mkdirSync(cache, { recursive: true });
   const folder = mkdtempSync(join(cache, "rask-command-"));
   copyFileSync(join(root, "packages/cli/package.json"), join(folder, "package.json"));
-  const bundle = () =>
-    build({
+  const bundle = async () => {
+    await buildCommandFiles(join(folder, "dist"));
+    await build({
       absWorkingDir: root,
       entryPoints: {
-        rask: "packages/cli/src/rask.ts",
+        ...COMMAND_ENTRIES,
         "rask-resource-worker": "packages/server/src/resources/folder/worker.ts",
       },
       tsconfig: "test/support/tsconfig.source.json",
@@ -25,6 +27,7 @@ export default async function bundleCommand(vitest) {
       platform: "node",
       format: "esm",
     });
+  };
   await bundle();
   vitest.onTestsRerun(bundle);
   vitest.provide("raskCommand", join(folder, "dist/rask.js"));

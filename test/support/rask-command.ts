@@ -7,14 +7,15 @@ import { inject } from "vitest";
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
-export function spawnRask(context, args, { env = {}, nodeArgs = [] } = {}) {
+export function spawnRask(context, args, { env = {}, nodeArgs = [], cwd = pathOf(".") } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("RASK_"));
-  const loader = args.some((arg) => `${arg}`.endsWith(".ts")) ? ["--import=tsx"] : [];
+  const needsLoader = args[0] !== "dev" && args.some((arg) => `${arg}`.endsWith(".ts"));
+  const loader = needsLoader ? ["--import=tsx"] : [];
   const child = spawn(
     process.execPath,
     [...loader, ...nodeArgs, inject("raskCommand"), ...args.map(String)],
     {
-      cwd: pathOf("."),
+      cwd,
       env: {
         ...Object.fromEntries(inherited),
         TSX_TSCONFIG_PATH: pathOf("tsconfig.source.json"),
@@ -47,14 +48,18 @@ export async function runRask(context, args, options) {
 
 /** Runs `rask serve` on a free port, and resolves when it has printed its address. */
 export function startServe(context, args = [], options = undefined) {
-  const rask = spawnRask(context, ["serve", "--port", 0, ...args], options);
+  return listening(spawnRask(context, ["serve", "--port", 0, ...args], options));
+}
+
+export function listening(rask) {
   return new Promise((resolve, reject) => {
     rask.child.stdout.on("data", () => {
       rask.url = /wss?:\/\/\S+(?=\n)/.exec(rask.stdout)?.[0];
       rask.metricsUrl = /(http:\S+)\/metrics/.exec(rask.stdout)?.[1];
+      rask.inspectorUrl = /Inspector on (\S+)/.exec(rask.stdout)?.[1];
       if (rask.url) resolve(rask);
     });
-    rask.exited.then((status) => reject(new Error(`rask serve ended (${status}): ${rask.stderr}`)));
+    rask.exited.then((status) => reject(new Error(`rask ended (${status}): ${rask.stderr}`)));
   });
 }
 

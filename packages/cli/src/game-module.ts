@@ -14,16 +14,20 @@ export async function importGameModule(file: string): Promise<Exports> {
     const inner = exports.default as Exports | undefined;
     return inner?.__esModule ? inner : exports;
   } catch (error) {
-    throw new CommandError(`--game: ${file} could not be loaded. ${explain(error)}`);
+    throw new CommandError(`--game: ${file} could not be loaded. ${explain(error)}`, {
+      cause: error,
+    });
   }
 }
 
 function explain(error: unknown): string {
   const code = codeOf(error);
   if (code === "ERR_UNKNOWN_FILE_EXTENSION") {
-    return "For TypeScript, compile it first, or install tsx and set NODE_OPTIONS=--import=tsx.";
+    return "For TypeScript, use rask dev, compile it first, or install tsx and set NODE_OPTIONS=--import=tsx.";
   }
-  if (code === "ERR_MODULE_NOT_FOUND") return (error as Error).message;
+  if (code === "ERR_MODULE_NOT_FOUND" || (error as Error | undefined)?.name === "TransformError") {
+    return (error as Error).message;
+  }
   // The frames inside Node's loader say nothing about the game.
   return describeFailure(error).replace(/\n +at .*\bnode:internal.*/g, "");
 }

@@ -4,6 +4,7 @@ import { connect as connectWith } from "./connect.ts";
 import { listRooms as listRoomsWith } from "./lobby/list-rooms.ts";
 import { watchRooms as watchRoomsWith } from "./lobby/watch-rooms.ts";
 import type { WebSocketClass } from "./options.ts";
+import { keepingSeat, type resumeOrConnect as resumeOrConnectWith } from "./resume-or-connect.ts";
 
 export * from "./shared-exports.ts";
 
@@ -16,6 +17,9 @@ const WebSocket = class extends Ws {
 
 export const connect: typeof connectWith = (url, options) =>
   connectWith(url, { ...options, WebSocket: options?.WebSocket ?? WebSocket });
+
+export const resumeOrConnect: typeof resumeOrConnectWith = (url, options = {}) =>
+  keepingSeat(connect, url, options);
 
 export const listRooms: typeof listRoomsWith = (url, options) =>
   listRoomsWith(url, { ...options, WebSocket: options?.WebSocket ?? WebSocket });

@@ -1,8 +1,18 @@
-import { type Client, connect, type ConnectOptions, type Game, type RaskError } from "@rask/client";
+import {
+  type Client,
+  connect,
+  type ConnectOptions,
+  type Game,
+  type RaskError,
+  resumeOrConnect,
+} from "@rask/client";
 import { useEffect, useState } from "react";
 import { useLatest, useStable } from "./selection.ts";
 
-export type UseConnectionOptions<G extends Game = Game> = Omit<ConnectOptions<G>, "signal">;
+export type UseConnectionOptions<G extends Game = Game> = Omit<ConnectOptions<G>, "signal"> & {
+  /** A page that has been reloaded takes its seat back, as with `resumeOrConnect`. */
+  keepSeat?: boolean;
+};
 
 export type Connection<G extends Game = Game> =
   | { readonly status: "idle" | "connecting"; readonly client?: never; readonly error?: never }
@@ -16,10 +26,10 @@ const CONNECTING = { status: "connecting" } as const;
 
 async function follow<G extends Game>(
   url: string,
-  options: ConnectOptions<G>,
+  { keepSeat, ...options }: ConnectOptions<G> & UseConnectionOptions<G>,
   show: (connection: Connection<G>) => void,
 ): Promise<void> {
-  const client = await connect(url, options);
+  const client = await (keepSeat ? resumeOrConnect : connect)(url, options);
   let isReady = false;
   let connection: Connection<G> = { status: "connected", client };
   function become(next: Connection<G>): void {

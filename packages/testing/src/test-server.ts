@@ -56,6 +56,9 @@ export interface TestServer<
   connect<Name extends keyof Games & string>(
     options: ConnectOptions<Games[Name]> & NetworkOptions & { kind: Name },
   ): Promise<Client<Games[Name]>>;
+  connect<const Own extends Game>(
+    options: ConnectOptions<Own> & NetworkOptions & { game: Own },
+  ): Promise<Client<Own>>;
   connect(options?: ConnectOptions<G> & NetworkOptions): Promise<Client<G>>;
   listRooms(options?: ListRoomsOptions): Promise<RoomListing[]>;
   /** Until the returned function is called, or `close`. */

@@ -24,15 +24,20 @@ export async function writeFiles(folder, files) {
   }
 }
 
-/** Installs with npm into an empty folder. No `@rask` package can come from a registry. */
-export async function install(folder, packages, npm = ["npm"]) {
+/** Installs with npm into an empty folder. */
+export async function install(folder, packages, npm) {
+  await writeFiles(folder, { "package.json": '{ "private": true, "type": "module" }' });
+  await installDependencies(folder, packages, npm);
+}
+
+/** No `@rask` package can come from a registry. */
+export async function installDependencies(folder, packages, npm = ["npm"]) {
   const emptyRegistry = createServer((_, response) => response.writeHead(404).end());
   await once(emptyRegistry.listen(0, "127.0.0.1"), "listening");
   const flags = [
     `--@rask:registry=http://127.0.0.1:${emptyRegistry.address().port}/`,
     ...["--prefer-offline", "--no-audit", "--no-fund"],
   ];
-  await writeFiles(folder, { "package.json": '{ "private": true, "type": "module" }' });
   try {
     await run(folder, [...npm, "install", ...flags, ...packages], { timeoutMs: 900_000 });
   } finally {

@@ -32,11 +32,12 @@ export interface ServeFlags {
   logLevel: string;
   metricsPort?: number;
   metricsHost?: string;
+  inspectorPort?: number;
   drainSeconds: number;
 }
 
 export const LOOPBACK = "127.0.0.1";
-const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
+export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
 
 export function addServeFlags(command: Command): Command {
   return command
@@ -81,12 +82,11 @@ export function addServeFlags(command: Command): Command {
     .addOption(new Option("--redis-store", "save rooms in the Redis of --redis").conflicts("store"))
     .optionsGroup("Operating:")
     .addOption(
-      new Option("--log-level <LEVEL>", "of the JSON log on stderr")
-        .choices(LOG_LEVELS)
-        .default("info"),
+      new Option("--log-level <LEVEL>", "of the log on stderr").choices(LOG_LEVELS).default("info"),
     )
     .option("--metrics-port <N>", "serve /metrics and /health on this port", portNumber)
     .option("--metrics-host <HOST>", `the address to bind (default: "${LOOPBACK}")`, someText)
+    .option("--inspector-port <N>", "serve the inspector on this port of loopback", portNumber)
     .option("--drain-seconds <N>", "how long games get after SIGTERM", wholeNumber(0, 86_400), 25);
 }
 

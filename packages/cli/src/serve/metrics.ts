@@ -1,9 +1,6 @@
-import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import type { Server, ServerStats } from "@rask/server";
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
-import { codeOf, CommandError } from "../command-error.ts";
+import { answer, openSidePort, type SidePort } from "../side-port.ts";
 
 type Row = [name: string, help: string, read: (stats: ServerStats) => number];
 
@@ -33,37 +30,27 @@ const COUNTERS: Row[] = [
   ["restores_total", "Rooms that were opened from a save.", (s) => s.restores],
 ];
 
-/** Serves `/metrics` and `/health` for as long as the process lives. Returns their base URL. */
-export async function serveMetrics(server: Server, port: number, host: string): Promise<string> {
+/** Serves `/metrics` and `/health`. */
+export function serveMetrics(server: Server, port: number, host: string): Promise<SidePort> {
   const registry = new Registry();
   const update = addMetrics(registry);
   collectDefaultMetrics({ register: registry });
 
-  const http = createServer((request, response) => {
-    const path = request.url?.split("?")[0];
-    if (path === "/metrics") {
-      update(server.stats());
-      registry.metrics().then(
-        (text) => answer(response, 200, text, registry.contentType),
-        () => answer(response, 500, "The metrics could not be collected.\n"),
-      );
-    } else if (path !== "/health") answer(response, 404, "Try /metrics or /health.\n");
-    else if (server.stats().draining) answer(response, 503, "draining\n");
-    else answer(response, 200, "ok\n");
-  });
-  const hostInUrl = host.includes(":") ? `[${host}]` : host;
-  await once(http.listen(port, host), "listening").catch((error: Error) => {
-    const busy = codeOf(error) === "EADDRINUSE";
-    const cause = busy ? "The port is in use. Choose another --metrics-port." : error.message;
-    throw new CommandError(`Cannot serve metrics on ${hostInUrl}:${port}. ${cause}`);
-  });
-  // A scrape that cannot be accepted, as when no descriptor is left, must not end the games.
-  http.on("error", () => {});
-  return `http://${hostInUrl}:${(http.address() as AddressInfo).port}`;
-}
-
-function answer(response: ServerResponse, status: number, text: string, type?: string): void {
-  response.writeHead(status, { "Content-Type": type ?? "text/plain" }).end(text);
+  return openSidePort(
+    { what: "metrics", flag: "--metrics-port", host, port },
+    (request, response) => {
+      const path = request.url?.split("?")[0];
+      if (path === "/metrics") {
+        update(server.stats());
+        registry.metrics().then(
+          (text) => answer(response, 200, text, registry.contentType),
+          () => answer(response, 500, "The metrics could not be collected.\n"),
+        );
+      } else if (path !== "/health") answer(response, 404, "Try /metrics or /health.\n");
+      else if (server.stats().draining) answer(response, 503, "draining\n");
+      else answer(response, 200, "ok\n");
+    },
+  );
 }
 
 /** Returns a function that copies the server's figures into the metrics. */

@@ -1,12 +1,11 @@
-import { escapeControls } from "@rask/resource-formats";
-import { createServer, type Logger, type Resource, type Server } from "@rask/server";
+import { createServer, type Logger, type Server } from "@rask/server";
+import { print } from "../output.ts";
 import { STOP_SIGNALS, TERMINATE } from "../signals.ts";
-import { LOOPBACK, type ServeFlags } from "./flags.ts";
+import type { ServeFlags } from "./flags.ts";
 import { createLogger } from "./log.ts";
-import { serverOptionsOf } from "./server-options.ts";
+import { openSidePorts } from "./ports.ts";
+import { datagramsOf, optionsOfModule, serverOptionsOf } from "./server-options.ts";
 import { readTls } from "./tls.ts";
-
-const print = (line: string): void => void process.stdout.write(`${line}\n`);
 
 /** Runs a server until a signal has closed it. */
 export async function serve(folder: string | undefined, flags: ServeFlags): Promise<void> {
@@ -16,30 +15,22 @@ export async function serve(folder: string | undefined, flags: ServeFlags): Prom
 
   const logger = createLogger(flags.logLevel);
   const tls = await readTls(flags);
-  const { options, udpPort } = await serverOptionsOf(folder, flags, logger);
-  const server = createServer(options);
+  const options = await serverOptionsOf(await optionsOfModule(flags.game), folder, flags, logger);
+  const lanes = await datagramsOf(flags, logger);
+  const datagrams = lanes ?? options.datagrams;
+  const server = createServer({ ...options, datagrams });
   try {
-    const { url } = await server.listen({ port: flags.port, host: flags.host, tls });
+    const address = await server.listen({ port: flags.port, host: flags.host, tls });
     const closed = closeOnSignal(server, flags.drainSeconds, logger);
     for (const signal of STOP_SIGNALS) process.off(signal, quit);
 
-    for (const resource of server.resources) print(describe(resource));
-    if (udpPort !== undefined) print(`Datagrams on UDP port ${udpPort}`);
-    if (flags.metricsPort !== undefined) {
-      const { serveMetrics } = await import("./metrics.ts");
-      const base = await serveMetrics(server, flags.metricsPort, flags.metricsHost ?? LOOPBACK);
-      print(`Metrics on ${base}/metrics, health on ${base}/health`);
-    }
-    print(`Listening on ${url}`);
+    const { lines } = await openSidePorts(server, flags, { ...address, udpPort: lanes?.port });
+    lines.forEach(print);
     await closed;
   } finally {
     await server.close();
-    options.datagrams?.close?.();
+    datagrams?.close?.();
   }
-}
-
-function describe({ name, id, data }: Resource): string {
-  return `Loaded ${escapeControls(name)} (id ${id}, ${data.length} bytes)`;
 }
 
 /** A signal often comes twice, from a wrapper such as npx too, so a repeat changes nothing. */

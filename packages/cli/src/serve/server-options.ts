@@ -6,13 +6,13 @@ import { importGameModule, isPlainObject } from "../game-module.ts";
 import { type ServeFlags, spell } from "./flags.ts";
 import { readRedisTls } from "./tls.ts";
 
-/** The game's own options, with the flags on top. */
+/** The game's own options, with the flags on top. Those for datagrams are left to `datagramsOf`. */
 export async function serverOptionsOf(
+  own: ServerOptions,
   folder: string | undefined,
   flags: ServeFlags,
   logger: Logger,
-): Promise<{ options: ServerOptions; udpPort: number | undefined }> {
-  const own = flags.game === undefined ? {} : await optionsOfModule(flags.game);
+): Promise<ServerOptions> {
   const options: ServerOptions = {
     ...own,
     logger: own.logger ?? logger,
@@ -31,11 +31,9 @@ export async function serverOptionsOf(
   }
   if (flags.store !== undefined) options.store = folderStore(flags.store);
   if (flags.redis !== undefined) Object.assign(options, await redisPartsOf(flags));
-  if (flags.udpPort === undefined) return { options, udpPort: undefined };
-
+  if (flags.udpPort === undefined) return options;
   own.datagrams?.close?.();
-  const datagrams = await datagramsOf(flags, logger);
-  return { options: { ...options, datagrams }, udpPort: datagrams?.port };
+  return { ...options, datagrams: undefined };
 }
 
 /** DIR takes the place of the module's folder. What the module keeps private stays so. */
@@ -57,7 +55,8 @@ function resourcesOf(
   return folder;
 }
 
-async function optionsOfModule(file: string): Promise<ServerOptions> {
+export async function optionsOfModule(file: string | undefined): Promise<ServerOptions> {
+  if (file === undefined) return {};
   const options = (await importGameModule(file)).default;
   if (isPlainObject(options)) return options;
   const example = "export default { game, onRoom(room) {} }";
@@ -84,10 +83,12 @@ async function redisPartsOf(flags: ServeFlags): Promise<Pick<ServerOptions, "clu
   }
 }
 
-async function datagramsOf(
+/** Binds the port of `--udp-port`, if that is given. */
+export async function datagramsOf(
   flags: ServeFlags,
   logger: Logger,
 ): Promise<WebrtcServerTransport | undefined> {
+  if (flags.udpPort === undefined) return undefined;
   // Behind a proxy the WebSocket listens on loopback, where no public address could lead.
   const name = flags.udpHost ?? (flags.udpPublicAddress ? undefined : flags.host);
   const host = name === undefined ? undefined : await addressOf(name);

@@ -20,6 +20,9 @@ import {
 import type { ListRoomsOptions, WebSocketLike } from "../options.ts";
 import { type Warn, warningOnce } from "../warnings.ts";
 
+/** Of `WebSocket.readyState`. */
+const CLOSING = 2;
+
 /** The options with their defaults filled in. */
 export interface Parts {
   readonly options: ListRoomsOptions;
@@ -97,7 +100,10 @@ export class Socket {
   }
 
   send(message: Message): void {
-    if (this.#isOpen) this.#webSocket.send(this.#wire.codec.encode(message));
+    // Between the server's close and `onclose`, a browser would log each message as an error.
+    const isOpen =
+      this.#isOpen && (this.#webSocket as { readyState?: number }).readyState !== CLOSING;
+    if (isOpen) this.#webSocket.send(this.#wire.codec.encode(message));
   }
 
   /** Closes from this side. The listener is told at once. */

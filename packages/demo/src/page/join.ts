@@ -1,4 +1,4 @@
-import { type Client, connect, type RaskError } from "@rask/client";
+import { type Client, type RaskError, resumeOrConnect } from "@rask/client";
 import { type Game, game } from "../game.ts";
 import { tidyName } from "../text.ts";
 import { waitForServer } from "./curtain.ts";
@@ -12,7 +12,7 @@ export async function join(network: Network, query: URLSearchParams): Promise<Cl
   const url = location.origin.replace(/^http/, "ws");
   const room = query.get("room") || undefined;
   const asked = query.get("name") ?? "";
-  const [seatKey, nameKey] = [`seat ${room ?? ""}`, `name ${asked}`];
+  const nameKey = `name ${asked}`;
   const options = {
     game,
     room,
@@ -21,24 +21,18 @@ export async function join(network: Network, query: URLSearchParams): Promise<Cl
     datagrams: network.datagrams,
   };
 
-  async function enter(resumeToken?: string): Promise<Client<Game>> {
+  async function enter(): Promise<Client<Game>> {
     try {
-      return await connect(url, { ...options, resumeToken });
+      return await resumeOrConnect(url, options);
     } catch (error) {
-      const { code } = error as RaskError;
-      if (code === "SEAT_GONE" && resumeToken) return enter();
-      if (!PASSING.includes(code)) throw error;
+      if (!PASSING.includes((error as RaskError).code)) throw error;
       await waitForServer();
-      return enter(resumeToken);
+      return enter();
     }
   }
 
-  // The token stays stored while connecting, for another reload. Then it goes, or a duplicate of
-  // this tab would take the seat.
-  const client = await enter(storage()?.getItem(seatKey) ?? undefined);
-  storage()?.removeItem(seatKey);
+  const client = await enter();
   addEventListener("pagehide", () => {
-    storage()?.setItem(seatKey, client.resumeToken);
     const own = [...client.entities.fox.values()].find((fox) => fox.owner === client.id);
     if (own) storage()?.setItem(nameKey, own.name);
   });

@@ -1,26 +1,24 @@
-// Runs the recipe of the client's README, as it stands there, in pages that come and go.
-import { readFileSync } from "node:fs";
+// Pages that come and go in one tab.
 import { createTestServer } from "@rask/testing";
-import { expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
+import { keepingSeat } from "../../packages/client/src/resume-or-connect.ts";
 
-const readme = readFileSync(new URL("../../packages/client/README.md", import.meta.url), "utf8");
-const [, recipe] = /## Keeping a seat across a reload.*?from "@rask\/client";(.*?)```/s.exec(
-  readme,
-);
-const AsyncFunction = (async () => {}).constructor;
-const names = ["connect", "url", "options", "sessionStorage", "addEventListener"];
-const run = new AsyncFunction(...names, `${recipe} return client;`);
+afterEach(() => vi.unstubAllGlobals());
 
 /** `tab` is a tab's session storage. */
-function openPage(tab, connect) {
+function openPage(tab, connect, options = { room: "cave" }) {
   const page = new EventTarget();
-  const storage = {
-    getItem: (key) => tab.get(key) ?? null,
-    setItem: (key, value) => tab.set(key, `${value}`),
-    removeItem: (key) => tab.delete(key),
-  };
-  const listen = page.addEventListener.bind(page);
-  const client = run((_, options) => connect(options), "", { room: "cave" }, storage, listen);
+  vi.stubGlobal(
+    "sessionStorage",
+    tab && {
+      getItem: (key) => tab.get(key) ?? null,
+      setItem: (key, value) => tab.set(key, `${value}`),
+      removeItem: (key) => tab.delete(key),
+    },
+  );
+  vi.stubGlobal("addEventListener", page.addEventListener.bind(page));
+  vi.stubGlobal("removeEventListener", page.removeEventListener.bind(page));
+  const client = keepingSeat((_, options) => connect(options), "", options);
   return { client, hide: () => page.dispatchEvent(new Event("pagehide")) };
 }
 
@@ -57,7 +55,28 @@ test("a duplicate of a reloaded tab is a new player", async () => {
 
 test("when the seat is gone, the page joins anew with the same options", async () => {
   const { test, tab, hide, first } = await playing();
+  hide();
+  await first.close();
+  expect((await openPage(tab, test.connect).client).room).toBe("cave");
+});
+
+test("a page that asks for another room, or has a new ticket, takes a new seat", async () => {
+  const { test, tab, hide, first } = await playing();
+  hide();
+  expect((await openPage(new Map(tab), test.connect, { room: "hill" }).client).room).toBe("hill");
+  const ticket = await test.server.rooms.get("cave").reserve();
+  const page = openPage(tab, test.connect, { ticket });
+  const { id } = await page.client;
+  expect(id).not.toBe(first.id);
+
+  page.hide();
+  expect((await openPage(tab, test.connect, { ticket }).client).id).toBe(id);
+});
+
+test("a client that has left stores nothing, and one without storage just joins", async () => {
+  const { test, tab, hide, first } = await playing();
   await first.close();
   hide();
-  expect((await openPage(tab, test.connect).client).room).toBe("cave");
+  expect(tab.size).toBe(0);
+  expect((await openPage(undefined, test.connect).client).room).toBe("cave");
 });

@@ -1,0 +1,53 @@
+import { stat } from "node:fs/promises";
+import { relative, resolve } from "node:path";
+import { CommandError } from "../command-error.ts";
+import { print, printError } from "../output.ts";
+import type { ServeFlags } from "../serve/flags.ts";
+import { STOP_SIGNALS } from "../signals.ts";
+import { Reloader } from "./reloader.ts";
+import { SourceWatcher } from "./source-watcher.ts";
+
+/** Runs a server, and replaces it at each save of its rules, until a signal comes. */
+export async function dev(folder: string | undefined, given: ServeFlags): Promise<void> {
+  const { game, port, inspectorPort = port && (port + 1) % 65_536 } = given;
+  const flags = { ...given, inspectorPort };
+  if (game !== undefined && !(await stat(game).catch(() => undefined))?.isFile()) {
+    throw new CommandError(`--game: there is no file ${game}.`);
+  }
+
+  const watcher = new SourceWatcher((file) => void reload(relative(".", file)));
+  const reloader = new Reloader(
+    { folder, flags },
+    {
+      imported: (file) => watcher.add(file),
+      crashed: () => printError("The server has ended. Save a file to start it again."),
+    },
+  );
+  const stopped = new Promise((stop) => STOP_SIGNALS.forEach((signal) => process.on(signal, stop)));
+  let hasOpened = false;
+
+  async function reload(saved?: string): Promise<void> {
+    const startedAt = performance.now();
+    const outcome = await reloader.reload();
+    if (!outcome) return;
+    watcher.heedsAllSources = outcome.type === "failed";
+    if (outcome.type === "failed") {
+      if (saved === undefined && outcome.cause !== "rules") throw new CommandError(outcome.message);
+      const next = reloader.isRunning
+        ? "The game goes on with the rules before."
+        : "Waiting for a save.";
+      return printError(`${outcome.message}\n${next}`);
+    }
+    if (hasOpened) print(`Reloaded ${saved} in ${Math.round(performance.now() - startedAt)} ms`);
+    else outcome.lines.forEach(print);
+    hasOpened = true;
+  }
+
+  try {
+    if (game !== undefined) watcher.add(resolve(game));
+    await Promise.race([stopped, reload().then(() => stopped)]);
+  } finally {
+    watcher.close();
+    await reloader.stop();
+  }
+}

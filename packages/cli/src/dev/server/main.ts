@@ -1,0 +1,65 @@
+// The process of one version of the rules. It does what `rask dev` orders.
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { register as registerRequire } from "tsx/cjs/api";
+import { register as registerImport } from "tsx/esm/api";
+import { codeOf, describeFailure } from "../../command-error.ts";
+import { exitWhenWritten, outliveReaders, printError } from "../../output.ts";
+import { STOP_SIGNALS } from "../../signals.ts";
+import type { Failure, News, Order } from "../messages.ts";
+import { DevServer } from "./dev-server.ts";
+
+/** Without `rask dev` nobody ends a process that cannot close. */
+const ORPHAN_MS = 8000;
+
+const tell = (news: News): Promise<unknown> =>
+  new Promise((resolve) => process.send!(news, resolve));
+const server = new DevServer((room, save) => tell({ type: "saved", room, save }));
+
+function imported(file: string): void {
+  if (!/[\\/]node_modules[\\/]/.test(file)) void tell({ type: "imported", file });
+}
+
+function importedUrl(url: unknown): void {
+  if (typeof url === "string" && url.startsWith("file:")) imported(fileURLToPath(url));
+}
+
+function failureOf(error: unknown): Failure {
+  const { cause } = Object(error) as { cause?: { url?: unknown } };
+  const isOfPort = [error, cause].some((it) => /EADDRINUSE|PORT_UNAVAILABLE/.test(`${codeOf(it)}`));
+  const message = describeFailure(error);
+  // The file that an import did not find.
+  importedUrl(cause?.url);
+  return {
+    type: "failed",
+    message,
+    cause: isOfPort ? "port" : server.isAtRules ? "rules" : "other",
+  };
+}
+
+async function obey(order: Order): Promise<unknown> {
+  if (order.type === "load") {
+    await server.load(order).finally(() => {
+      Object.keys(createRequire(import.meta.url).cache).forEach(imported);
+    });
+    return tell({ type: "loaded" });
+  }
+  if (order.type === "open") return tell({ type: "opened", ...(await server.open(order)) });
+  await server[order.type]().catch((error: unknown) => printError(describeFailure(error)));
+  return exitWhenWritten();
+}
+
+registerRequire();
+registerImport({ onImport: importedUrl });
+outliveReaders();
+// Ctrl-C reaches every process of a terminal, and `rask dev` ends this one in good order.
+for (const signal of STOP_SIGNALS) process.on(signal, () => {});
+process.on("message", (order: Order) => void obey(order).catch((error) => tell(failureOf(error))));
+process.on("disconnect", () => {
+  setTimeout(() => process.exit(), ORPHAN_MS);
+  void obey({ type: "stop" });
+});
+process.on("uncaughtException", (error) => {
+  if (!server.isOpen) return void tell(failureOf(error));
+  printError(`${describeFailure(error)}\nNothing caught this, so it would have ended rask serve.`);
+});
