@@ -23,7 +23,7 @@ test("--version and --help tell what is installed", async (context) => {
   expect(help.status).toBe(0);
 });
 
-test.for(["serve", "inspect", "loadtest"])(
+test.for(["init", "serve", "inspect", "loadtest"])(
   "the README has every flag of %s",
   async (name, context) => {
     const readme = readFileSync(new URL("../README.md", import.meta.url), "utf8");

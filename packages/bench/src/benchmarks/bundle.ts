@@ -1,4 +1,4 @@
-import { browserBundle, gzippedKilobytes } from "../harness/browser-bundle.ts";
+import { browserBundle, gzippedKilobytes, sharesByPackage } from "../harness/browser-bundle.ts";
 import { COLYSEUS_18_HOME } from "../harness/contestants.ts";
 import { cell, type Table } from "../harness/report.ts";
 import type { Benchmark } from "../harness/settings.ts";
@@ -56,6 +56,13 @@ export const bundle: Benchmark = async (report, { node22 }) => {
   report.note(
     `shaken out: ${gone.join(", ")}${left.length ? `; left in: ${left.join(", ")}` : ""}`,
   );
+  const shares = Array.from(
+    sharesByPackage(CONNECT),
+    ([name, share]) => `${name} ${Math.round(100 * share)}%`,
+  );
+  const mangled = gzippedKilobytes(CONNECT, undefined, { mangleProps: /./ }).toFixed(1);
+  report.note(`connect, before gzip: ${shares.join(", ")}`);
+  report.note(`with every property's name shortened, which would not run, it is ${mangled} kB`);
   report.note("interpolation, prediction and downloads are methods of the client, and always in");
   report.note("so is defineGame, which checks the definition that a server sends");
 };
