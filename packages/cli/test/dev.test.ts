@@ -5,6 +5,7 @@ import { connect, defineGame, field } from "@rask/client";
 import { describe, expect, test } from "vitest";
 import { openPage } from "../../../test/browser/page.ts";
 import { scratchFolder, writeFiles } from "../../../test/packaging/support/projects.ts";
+import { loopbackCertificate } from "../../../test/support/certificate.ts";
 import { holdPort, listening, runRask, spawnRask } from "../../../test/support/rask-command.ts";
 
 const game = defineGame({
@@ -137,8 +138,27 @@ describe.concurrent("rask dev", () => {
     );
     await shows("Looping.");
     expect(await score()).toBe(2);
+    await play({ room: "another" });
     await edit("server.ts", /^.*([^]*)tickRate: 0,/, "$1");
     expect(await score()).toBe(3);
+  });
+
+  test("a page that loads during a reload meets the new rules, over TLS too", async (context) => {
+    const { certFile, keyFile, WebSocket } = loopbackCertificate(context);
+    const args = ["--tls-cert", certFile, "--tls-key", keyFile];
+    const { cwd, save, shows, play } = await develop(context, { args });
+    const wider = defineGame({ ...game, entities: { hero: { score: field.uint(32) } } });
+    const gate = `import { existsSync } from "node:fs"; console.error("Loading.");
+      while (!existsSync("go")) await new Promise((resolve) => setTimeout(resolve, 10));`;
+    await save(
+      "server.ts",
+      /[^]*/,
+      (text) => gate + text.replace(JSON.stringify(game), JSON.stringify(wider)),
+    );
+    await shows("Loading.");
+    const playing = play({ game: wider, WebSocket });
+    await writeFiles(cwd, { go: "" });
+    expect(await (await playing).score()).toBe(1);
   });
 
   test("waits for a save if the first rules do not compile", async (context) => {

@@ -4,6 +4,7 @@ import { CommandError } from "../command-error.ts";
 import { print, printError } from "../output.ts";
 import type { ServeFlags } from "../serve/flags.ts";
 import { STOP_SIGNALS } from "../signals.ts";
+import { GamePort } from "./game-port.ts";
 import { Reloader } from "./reloader.ts";
 import { SourceWatcher } from "./source-watcher.ts";
 
@@ -23,23 +24,27 @@ export async function dev(folder: string | undefined, given: ServeFlags): Promis
       crashed: () => printError("The server has ended. Save a file to start it again."),
     },
   );
+  const gamePort = new GamePort(() => reloader.running);
+  const url = await gamePort.open(flags);
   const stopped = new Promise((stop) => STOP_SIGNALS.forEach((signal) => process.on(signal, stop)));
   let hasOpened = false;
 
   async function reload(saved?: string): Promise<void> {
     const startedAt = performance.now();
+    gamePort.hold();
     const outcome = await reloader.reload();
     if (!outcome) return;
+    gamePort.release();
     watcher.heedsAllSources = outcome.type === "failed";
     if (outcome.type === "failed") {
       if (saved === undefined && outcome.cause !== "rules") throw new CommandError(outcome.message);
-      const next = reloader.isRunning
+      const next = reloader.running
         ? "The game goes on with the rules before."
         : "Waiting for a save.";
       return printError(`${outcome.message}\n${next}`);
     }
     if (hasOpened) print(`Reloaded ${saved} in ${Math.round(performance.now() - startedAt)} ms`);
-    else outcome.lines.forEach(print);
+    else [...outcome.lines, `Listening on ${url}`].forEach(print);
     hasOpened = true;
   }
 

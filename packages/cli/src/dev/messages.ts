@@ -1,6 +1,6 @@
 // What `rask dev` and the process of each version of the rules tell each other.
 import type { ServeFlags } from "../serve/flags.ts";
-import type { Opened, Ports } from "../serve/ports.ts";
+import type { Opened, Ports } from "../serve/side-ports.ts";
 
 /** By room. */
 export type Saves = Map<string, Uint8Array>;
@@ -14,6 +14,8 @@ export type Order =
   /** Imports the rules and the resources, while the version before still plays. */
   | ({ readonly type: "load" } & Arguments)
   | { readonly type: "open"; readonly saves: Saves; readonly ports: Ports | undefined }
+  /** It comes with its socket. */
+  | { readonly type: "connection" }
   | { readonly type: "handOver" }
   | { readonly type: "stop" };
 

@@ -1,4 +1,4 @@
-import type { Ports } from "../serve/ports.ts";
+import type { Ports } from "../serve/side-ports.ts";
 import type { Answer, Arguments, Failure, Saves } from "./messages.ts";
 import { VersionProcess } from "./version-process.ts";
 
@@ -30,8 +30,8 @@ export class Reloader {
     this.#host = host;
   }
 
-  get isRunning(): boolean {
-    return !!this.#running;
+  get running(): VersionProcess | undefined {
+    return this.#running;
   }
 
   /** Undefined if a later call has overtaken it. */

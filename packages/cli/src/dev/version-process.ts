@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
+import type { Socket } from "node:net";
 import { printError } from "../output.ts";
 import type { Answer, Failure, News, Order } from "./messages.ts";
 
@@ -40,6 +41,14 @@ export class VersionProcess {
     const answered = new Promise<Answer>((resolve) => (this.#answered = resolve));
     this.#child.send(order);
     return Promise.race([answered, this.ended.then(() => ENDED)]);
+  }
+
+  take(socket: Socket): void {
+    this.#child.send(
+      { type: "connection" } satisfies Order,
+      socket,
+      (error) => error && socket.destroy(),
+    );
   }
 
   async end(type: "handOver" | "stop"): Promise<void> {

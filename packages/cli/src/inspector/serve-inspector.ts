@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
-import type { IncomingMessage } from "node:http";
+import { createServer, type IncomingMessage } from "node:http";
 import type { Server } from "@rask/server";
 import { describeFailure } from "../command-error.ts";
+import { type Address, answer, listen } from "../listen.ts";
 import { LOOPBACK } from "../serve/flags.ts";
-import { answer, openSidePort, type SidePort } from "../side-port.ts";
 import { Inspector } from "./inspector.ts";
 
 const FILES = [
@@ -20,15 +20,14 @@ const HEADERS = new Map([
 ]);
 
 /** Serves the inspector's page, and at `/view` what it shows. */
-export async function serveInspector(server: Server, port: number): Promise<SidePort> {
+export async function serveInspector(server: Server, port: number): Promise<Address> {
   const inspector = new Inspector(server);
   const files = new Map<string, [body: Uint8Array, type: string]>();
   for (const [path, name, type] of FILES) {
     files.set(path, [await readFile(new URL(`./inspector/${name}`, import.meta.url)), type]);
   }
 
-  const place = { what: "the inspector", flag: "--inspector-port", host: LOOPBACK, port };
-  return openSidePort(place, (request, response) => {
+  const http = createServer((request, response) => {
     const [path = "", query] = request.url!.split("?");
     const file = files.get(path);
     response.setHeaders(HEADERS);
@@ -45,6 +44,7 @@ export async function serveInspector(server: Server, port: number): Promise<Side
       answer(response, 500, describeFailure(error));
     }
   });
+  return listen(http, { what: "the inspector", flag: "--inspector-port", host: LOOPBACK, port });
 }
 
 /**

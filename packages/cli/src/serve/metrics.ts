@@ -1,6 +1,7 @@
+import { createServer } from "node:http";
 import type { Server, ServerStats } from "@rask/server";
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
-import { answer, openSidePort, type SidePort } from "../side-port.ts";
+import { type Address, answer, listen } from "../listen.ts";
 
 type Row = [name: string, help: string, read: (stats: ServerStats) => number];
 
@@ -31,26 +32,24 @@ const COUNTERS: Row[] = [
 ];
 
 /** Serves `/metrics` and `/health`. */
-export function serveMetrics(server: Server, port: number, host: string): Promise<SidePort> {
+export function serveMetrics(server: Server, port: number, host: string): Promise<Address> {
   const registry = new Registry();
   const update = addMetrics(registry);
   collectDefaultMetrics({ register: registry });
 
-  return openSidePort(
-    { what: "metrics", flag: "--metrics-port", host, port },
-    (request, response) => {
-      const path = request.url?.split("?")[0];
-      if (path === "/metrics") {
-        update(server.stats());
-        registry.metrics().then(
-          (text) => answer(response, 200, text, registry.contentType),
-          () => answer(response, 500, "The metrics could not be collected.\n"),
-        );
-      } else if (path !== "/health") answer(response, 404, "Try /metrics or /health.\n");
-      else if (server.stats().draining) answer(response, 503, "draining\n");
-      else answer(response, 200, "ok\n");
-    },
-  );
+  const http = createServer((request, response) => {
+    const path = request.url?.split("?")[0];
+    if (path === "/metrics") {
+      update(server.stats());
+      registry.metrics().then(
+        (text) => answer(response, 200, text, registry.contentType),
+        () => answer(response, 500, "The metrics could not be collected.\n"),
+      );
+    } else if (path !== "/health") answer(response, 404, "Try /metrics or /health.\n");
+    else if (server.stats().draining) answer(response, 503, "draining\n");
+    else answer(response, 200, "ok\n");
+  });
+  return listen(http, { what: "metrics", flag: "--metrics-port", host, port });
 }
 
 /** Returns a function that copies the server's figures into the metrics. */

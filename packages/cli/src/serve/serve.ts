@@ -3,7 +3,7 @@ import { print } from "../output.ts";
 import { STOP_SIGNALS, TERMINATE } from "../signals.ts";
 import type { ServeFlags } from "./flags.ts";
 import { createLogger } from "./log.ts";
-import { openSidePorts } from "./ports.ts";
+import { openSidePorts } from "./side-ports.ts";
 import { datagramsOf, optionsOfModule, serverOptionsOf } from "./server-options.ts";
 import { readTls } from "./tls.ts";
 
@@ -20,12 +20,12 @@ export async function serve(folder: string | undefined, flags: ServeFlags): Prom
   const datagrams = lanes ?? options.datagrams;
   const server = createServer({ ...options, datagrams });
   try {
-    const address = await server.listen({ port: flags.port, host: flags.host, tls });
+    const { url } = await server.listen({ port: flags.port, host: flags.host, tls });
     const closed = closeOnSignal(server, flags.drainSeconds, logger);
     for (const signal of STOP_SIGNALS) process.off(signal, quit);
 
-    const { lines } = await openSidePorts(server, flags, { ...address, udpPort: lanes?.port });
-    lines.forEach(print);
+    const { lines } = await openSidePorts(server, flags, lanes?.port);
+    [...lines, `Listening on ${url}`].forEach(print);
     await closed;
   } finally {
     await server.close();

@@ -1,9 +1,12 @@
-import type { ServerOptions as TlsOptions } from "node:https";
+import * as http from "node:http";
+import * as https from "node:https";
+import type { Socket } from "node:net";
 import { createServer, type Logger, type Server, type ServerOptions } from "@rask/server";
 import type { WebrtcServerTransport } from "@rask/webrtc/server";
 import { codeOf } from "../../command-error.ts";
+import { answer } from "../../listen.ts";
 import type { ServeFlags } from "../../serve/flags.ts";
-import { type Opened, openSidePorts } from "../../serve/ports.ts";
+import { type Opened, openSidePorts } from "../../serve/side-ports.ts";
 import { datagramsOf, optionsOfModule, serverOptionsOf } from "../../serve/server-options.ts";
 import { readTls } from "../../serve/tls.ts";
 import type { Arguments, Order } from "../messages.ts";
@@ -18,7 +21,8 @@ interface Loaded {
   readonly server: Server;
   readonly flags: ServeFlags;
   readonly logger: Logger;
-  readonly tls: TlsOptions | undefined;
+  /** It does not listen, and is handed its connections. */
+  readonly web: http.Server;
   /** Undefined if the user has named a store. */
   readonly relay: RelayStore | undefined;
 }
@@ -39,6 +43,8 @@ export class DevServer {
   async load({ folder, flags }: Arguments): Promise<void> {
     const logger = readableLogger(flags.logLevel);
     const tls = await readTls(flags);
+    const web = tls ? https.createServer(tls) : http.createServer();
+    web.on("request", (_, response) => answer(response, 426, "Connect with a WebSocket.\n"));
     const own = await this.#ofRules(() => optionsOfModule(flags.game));
     const given = await serverOptionsOf(own, folder, flags, logger);
     const relay = given.store ? undefined : new RelayStore(this.#saved);
@@ -55,19 +61,24 @@ export class DevServer {
     const server = await this.#ofRules(() => createServer(options));
     // A cluster must not see two servers at one address.
     if (!options.cluster) await server.start();
-    this.#loaded = { server, flags, logger, tls, relay };
+    this.#loaded = { server, flags, logger, web, relay };
   }
 
   async open({ saves, ports }: Extract<Order, { type: "open" }>): Promise<Opened> {
-    const { server, logger, tls, relay } = this.#loaded!;
+    const { server, logger, web, relay } = this.#loaded!;
     const flags = { ...this.#loaded!.flags, ...ports };
     this.#lanes = await datagramsOf(flags, logger);
     relay?.fill(saves);
     // Before any client asks, so that none is refused for a save that no longer fits.
     if (relay) await Promise.all(Array.from(saves.keys(), (name) => this.#restore(name)));
-    const address = await server.listen({ port: flags.port, host: flags.host, tls });
+    await server.attach(web);
+    const opened = await openSidePorts(server, flags, this.#lanes?.port);
     this.isOpen = true;
-    return openSidePorts(server, flags, { ...address, udpPort: this.#lanes?.port });
+    return opened;
+  }
+
+  take(socket: Socket): void {
+    this.#loaded!.web.emit("connection", socket);
   }
 
   async handOver(): Promise<void> {

@@ -1,5 +1,6 @@
 // The process of one version of the rules. It does what `rask dev` orders.
 import { createRequire } from "node:module";
+import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import { register as registerRequire } from "tsx/cjs/api";
 import { register as registerImport } from "tsx/esm/api";
@@ -37,7 +38,8 @@ function failureOf(error: unknown): Failure {
   };
 }
 
-async function obey(order: Order): Promise<unknown> {
+async function obey(order: Order, socket?: Socket): Promise<unknown> {
+  if (order.type === "connection") return socket && server.take(socket);
   if (order.type === "load") {
     await server.load(order).finally(() => {
       Object.keys(createRequire(import.meta.url).cache).forEach(imported);
@@ -54,7 +56,9 @@ registerImport({ onImport: importedUrl });
 outliveReaders();
 // Ctrl-C reaches every process of a terminal, and `rask dev` ends this one in good order.
 for (const signal of STOP_SIGNALS) process.on(signal, () => {});
-process.on("message", (order: Order) => void obey(order).catch((error) => tell(failureOf(error))));
+process.on("message", (order: Order, socket) => {
+  obey(order, socket as Socket).catch((error) => tell(failureOf(error)));
+});
 process.on("disconnect", () => {
   setTimeout(() => process.exit(), ORPHAN_MS);
   void obey({ type: "stop" });

@@ -2,41 +2,37 @@ import { escapeControls } from "@rask/resource-formats";
 import type { Resource, Server } from "@rask/server";
 import { LOOPBACK, type ServeFlags } from "./flags.ts";
 
-export type Ports = Pick<ServeFlags, "port" | "udpPort" | "metricsPort" | "inspectorPort">;
+export type Ports = Pick<ServeFlags, "udpPort" | "metricsPort" | "inspectorPort">;
 
 export interface Opened {
   /** What each flag's 0 has become. */
   readonly ports: Ports;
-  /** For the user. The last has the game's address. */
+  /** Tell the user of those, and of the resources. */
   readonly lines: readonly string[];
 }
 
-/** Opens the ports that go with a server which is listening. */
+/** Opens the ports that go with a game's own. `udpPort` is bound already. */
 export async function openSidePorts(
   server: Server,
-  flags: ServeFlags,
-  { url, port, udpPort }: { url: string; port: number; udpPort: number | undefined },
+  { metricsPort, metricsHost = LOOPBACK, inspectorPort }: ServeFlags,
+  udpPort: number | undefined,
 ): Promise<Opened> {
-  const ports: Ports = { port, udpPort };
+  const ports: Ports = { udpPort };
   const lines = Array.from(server.resources, describe);
   if (udpPort !== undefined) lines.push(`Datagrams on UDP port ${udpPort}`);
-  if (flags.metricsPort !== undefined) {
+  if (metricsPort !== undefined) {
     const { serveMetrics } = await import("./metrics.ts");
-    const { base, port } = await serveMetrics(
-      server,
-      flags.metricsPort,
-      flags.metricsHost ?? LOOPBACK,
-    );
+    const { authority, port } = await serveMetrics(server, metricsPort, metricsHost);
     ports.metricsPort = port;
-    lines.push(`Metrics on ${base}/metrics, health on ${base}/health`);
+    lines.push(`Metrics on http://${authority}/metrics, health on http://${authority}/health`);
   }
-  if (flags.inspectorPort !== undefined) {
+  if (inspectorPort !== undefined) {
     const { serveInspector } = await import("../inspector/serve-inspector.ts");
-    const { base, port } = await serveInspector(server, flags.inspectorPort);
+    const { authority, port } = await serveInspector(server, inspectorPort);
     ports.inspectorPort = port;
-    lines.push(`Inspector on ${base}/`);
+    lines.push(`Inspector on http://${authority}/`);
   }
-  return { ports, lines: [...lines, `Listening on ${url}`] };
+  return { ports, lines };
 }
 
 function describe({ name, id, data }: Resource): string {
