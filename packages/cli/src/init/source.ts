@@ -61,8 +61,7 @@ async function tarballsIn(folder: string): Promise<Source> {
 }
 
 function manifestOf(folder: string): Promise<Manifest> {
-  return readFile(join(folder, "package.json")).then(
-    (bytes) => JSON.parse(new TextDecoder().decode(bytes)) as Manifest,
-    () => ({}),
-  );
+  return readFile(join(folder, "package.json"))
+    .then((bytes) => JSON.parse(new TextDecoder().decode(bytes)) as Manifest)
+    .catch(() => ({}));
 }
