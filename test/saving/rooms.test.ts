@@ -339,3 +339,21 @@ test("without a store, save fails and a shutdown ends the game", async () => {
   await test.advance(100);
   expect(client.status).toBe("closed");
 });
+
+test("while loadRoom fails at once for a saved room, its players wait", async () => {
+  let isDown = false;
+  const loadRoom = () => {
+    if (isDown) throw new Error("The database is down.");
+  };
+  const onRoom = (room) => room.state.turns++;
+  const { test } = await saved({ loadRoom, onRoom }, { onError() {} });
+  const client = await test.connect({ room: "r" });
+  isDown = true;
+  await test.restart();
+  await test.advance(3000);
+  expect(client.status).toBe("reconnecting");
+  await expect(test.server.findRoom("r")).rejects.toMatchObject({ code: "SERVER_ERROR" });
+
+  isDown = false;
+  await test.until(() => client.state.turns === 2);
+});

@@ -87,7 +87,7 @@ export class ServerCore {
     const plain = { settings, clock, resources, messages: new PlainMessages(codec) };
     const meter = new Meter({ limits, clock, logger: reporter.logger, resources });
     const { store } = options;
-    const summon = (name: string): Promise<unknown> => this.desk.find(name);
+    const summon = (name: string): Promise<unknown> => this.desk.summon(name);
     rooms.keeper = this.#saved =
       store &&
       new SavedRooms({

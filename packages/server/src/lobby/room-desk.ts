@@ -24,7 +24,7 @@ export interface RoomDeskParts {
 /** These pass between servers, which may be of different releases. */
 type Question = { readonly name: string; readonly kind?: string | undefined } & (
   | { readonly to: "create"; metadata: RoomMetadata; options: unknown; hidden: boolean }
-  | { readonly to: "find" }
+  | { readonly to: "find"; readonly isSummons?: boolean }
   | { readonly to: "reserve"; readonly user: unknown }
 );
 type Failure = Pick<RaskError, "code" | "message" | "reason">;
@@ -66,6 +66,11 @@ export class RoomDesk {
     const name = checkName(given, this.#parts.settings.limits);
     const { found } = await this.#askOwner({ to: "find", name });
     return found && this.#handleOf(name, found.kind);
+  }
+
+  /** Has a saved room's server restore it. A shutdown cannot wait for each room's `loadRoom`. */
+  summon(name: string): Promise<unknown> {
+    return this.#askOwner({ to: "find", name, isSummons: true });
   }
 
   async answer(question: Uint8Array): Promise<Uint8Array> {
@@ -111,7 +116,8 @@ export class RoomDesk {
     const question = valueOf<Question>(bytes);
     const { name, kind } = question;
     // The asker may have been sent here by a room that has closed since, or that is only a save.
-    const isElsewhere = !!(await rooms.locate(name, question.to === "create"));
+    const waits = !(question.to === "find" && question.isSummons);
+    const isElsewhere = !!(await rooms.locate(name, question.to === "create", waits));
     const room = rooms.byName.get(name);
     if (question.to === "find") return room ? { found: { kind: room.kind } } : {};
     if (question.to === "reserve") {

@@ -22,7 +22,7 @@ export interface OpenRoomsParts {
 /** What a store adds to the life of rooms. */
 export interface RoomKeeper {
   /** Opens the room if it has a save. */
-  wake(name: string): Promise<void>;
+  wake(name: string): Promise<LiveRoom | undefined>;
   saverOf(room: LiveRoom, plan: RoomPlan): RoomSaver;
   /** Another server has the room now. */
   lose(room: LiveRoom): void;
@@ -74,9 +74,10 @@ export class OpenRooms {
 
   /**
    * The server that has this room, unless it is this one, where a saved room is woken. A caller that
-   * `opens` gets the name of a room that does not exist, as with `claim`.
+   * `opens` gets the name of a room that does not exist, as with `claim`. One that `waits` hears why a
+   * woken room failed to load, and so does not take it for a room that never was.
    */
-  async locate(name: string, opens: boolean): Promise<string | undefined> {
+  async locate(name: string, opens: boolean, waits: boolean = true): Promise<string | undefined> {
     const { keeper } = this;
     if (this.byName.has(name)) return undefined;
     if (!keeper) {
@@ -86,7 +87,8 @@ export class OpenRooms {
     const url = await this.claim(name);
     if (url !== undefined) return url;
     try {
-      await keeper.wake(name);
+      const woken = await keeper.wake(name);
+      if (waits) await woken?.setup.whenDone();
     } catch (error) {
       this.release(name);
       throw error;

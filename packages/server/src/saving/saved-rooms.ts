@@ -24,7 +24,7 @@ export class SavedRooms implements RoomKeeper {
   readonly handOver: HandOver;
   readonly #parts: SavedRoomsParts;
   readonly #saverParts: SaverParts;
-  readonly #waking: Map<string, Promise<void>> = new Map();
+  readonly #waking: Map<string, Promise<LiveRoom | undefined>> = new Map();
 
   constructor(parts: SavedRoomsParts) {
     const { store, clock, reporter, counters, settings } = parts;
@@ -44,7 +44,7 @@ export class SavedRooms implements RoomKeeper {
     return new StoreSaver(room, plan, this.#saverParts);
   }
 
-  wake(name: string): Promise<void> {
+  wake(name: string): Promise<LiveRoom | undefined> {
     const waking =
       this.#waking.get(name) ?? this.#wake(name).finally(() => this.#waking.delete(name));
     this.#waking.set(name, waking);
@@ -55,11 +55,11 @@ export class SavedRooms implements RoomKeeper {
     void this.handOver.giveUp(room, new RaskError("SHUTDOWN", "Another server has the room now."));
   }
 
-  async #wake(name: string): Promise<void> {
+  async #wake(name: string): Promise<LiveRoom | undefined> {
     const { rooms, reporter, isCluster } = this.#parts;
     const { calls } = this.#saverParts;
     await rooms.saved(name);
-    if (rooms.byName.has(name)) return;
+    if (rooms.byName.has(name)) return undefined;
     if (rooms.draining) throw shuttingDown();
     const save = await calls
       .run(name, (store) => store.take(name, isCluster))
@@ -68,16 +68,16 @@ export class SavedRooms implements RoomKeeper {
         throw error;
       });
     if (save === false) throw unavailable("has the room on lease to another server");
-    if (!save) return;
+    if (!save) return undefined;
     try {
-      this.#open(name, save);
+      return this.#open(name, save);
     } catch (error) {
       await calls.run(name, (store) => store.release(name)).catch(() => {});
       throw error;
     }
   }
 
-  #open(name: string, bytes: Uint8Array): void {
+  #open(name: string, bytes: Uint8Array): LiveRoom {
     const { rooms, settings, meter, reporter, counters } = this.#parts;
     const warn = (message: string): void => reporter.warnOnce(message);
     const readable = <Result>(read: () => Result): Result => {
@@ -94,14 +94,15 @@ export class SavedRooms implements RoomKeeper {
     };
     const save = readable(() => ({ ...decodeSave(bytes), name }));
     const plan = readable(() => planOf(save, settings.kinds));
-    rooms.open(plan, (room) => {
+    return rooms.open(plan, (room) => {
       try {
         readable(() => restore(room, save, { meter, warn }));
       } catch (error) {
         room.end(error as RaskError);
         throw error;
       }
+      counters.restores++;
+      return room;
     });
-    counters.restores++;
   }
 }
