@@ -80,3 +80,34 @@ test("a client that has left stores nothing, and one without storage just joins"
   expect(tab.size).toBe(0);
   expect((await openPage(undefined, test.connect).client).room).toBe("cave");
 });
+
+test("another login does not get the seat, and no login is stored", async () => {
+  const test = await createTestServer({ roomCapacity: 4 });
+  const tab = new Map();
+  const visit = async (token) => {
+    const page = openPage(tab, test.connect, { room: "cave", token });
+    const { id } = await page.client;
+    page.hide();
+    return id;
+  };
+  const [ann, bob] = [await visit("Ann's secret"), await visit("Bob's secret")];
+  expect(bob).not.toBe(ann);
+  expect(await visit("Ann's secret")).toBe(ann);
+  expect(JSON.stringify([...tab])).not.toContain("secret");
+});
+
+test("a page with seats in two rooms gets both back", async () => {
+  const test = await createTestServer();
+  const tab = new Map();
+  async function visit() {
+    const [hides, ids] = [[], []];
+    for (const room of ["chat", "world"]) {
+      const page = openPage(tab, test.connect, { room });
+      ids.push((await page.client).id);
+      hides.push(page.hide);
+    }
+    for (const hide of hides) hide();
+    return ids;
+  }
+  expect(await visit()).toEqual(await visit());
+});

@@ -1,8 +1,9 @@
 import { once } from "node:events";
-import { readFile, rename, writeFile } from "node:fs/promises";
+import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { connect, defineGame, field } from "@rask/client";
 import { describe, expect, test } from "vitest";
+import { png } from "../../resource-formats/test/fixtures.ts";
 import { openPage } from "../../../test/browser/page.ts";
 import { scratchFolder, writeFiles } from "../../../test/packaging/support/projects.ts";
 import { loopbackCertificate } from "../../../test/support/certificate.ts";
@@ -55,7 +56,7 @@ async function develop(context, { files = {}, args = [], listens = true } = {}) 
     save,
     reloadedBy,
     edit: (...how) => reloadedBy(() => save(...how)),
-    shows: (text) => expect.poll(() => rask.stderr).toContain(text),
+    shows: (text) => expect.poll(() => rask.stderr).toMatch(text),
     async play(options) {
       const client = await connect(rask.url, { game, room: "r", ...options });
       context.onTestFinished(() => client.close());
@@ -108,11 +109,18 @@ test("a page goes on with its score through new rules, a broken save and a grown
 describe.concurrent("rask dev", () => {
   test("follows what CommonJS requires, and keeps all its ports", async (context) => {
     const args = ["--udp-port", 0, "--metrics-port", 0];
-    const { rask, edit, play } = await develop(context, { files: { "package.json": "{}" }, args });
+    const { rask, cwd, edit, save, shows, play } = await develop(context, {
+      files: { "package.json": "{}" },
+      args,
+    });
     const { score } = await play();
     expect(await score()).toBe(1);
     await edit("rules/points.ts", "= 1", "= 5");
     expect(await score()).toBe(6);
+    await writeFiles(cwd, { "more/new.ts": "const = 1;" });
+    await save("server.ts", /^/, 'import "./more/new.ts";');
+    await shows("new.ts:1");
+    await edit("more/new.ts", "const", "const one");
     expect((await fetch(`${rask.metricsUrl}/health`)).status).toBe(200);
     expect((await (await fetch(`${rask.inspectorUrl}view`)).json()).room.name).toBe("r");
   });
@@ -123,7 +131,7 @@ describe.concurrent("rask dev", () => {
     await save("server.ts", /^/, 'throw new Error("Not yet.");');
     await shows("Error: Not yet.");
     await save("server.ts", /^.*/, "process.exit(3);");
-    await shows("The rules ended their process.");
+    await shows("The rules' process has ended.");
     await save("server.ts", /^.*/, 'import "./rules/bonus.ts";');
     await shows("bonus.ts");
     expect(await score()).toBe(1);
@@ -159,6 +167,60 @@ describe.concurrent("rask dev", () => {
     const playing = play({ game: wider, WebSocket });
     await writeFiles(cwd, { go: "" });
     expect(await (await playing).score()).toBe(1);
+  });
+
+  test("sees a folder that comes back, and an asset that is mended", async (context) => {
+    const files = { "assets/hero.png": png({ width: 2, height: 2 }) };
+    const { cwd, edit, save, reloadedBy, shows, play } = await develop(context, {
+      files,
+      args: ["assets"],
+    });
+    const { score } = await play();
+    await rm(join(cwd, "rules"), { recursive: true });
+    await shows("Cannot find module");
+    await reloadedBy(() => writeFiles(cwd, FILES));
+    await edit("rules/points.ts", "= 1", "= 2");
+    expect(await score()).toBe(2);
+
+    await writeFiles(cwd, { "assets/hero.png": files["assets/hero.png"].subarray(0, 40) });
+    await save("rules/points.ts", "= 2", "= 5");
+    await shows(/hero\.png[^]*The game goes on/);
+    await reloadedBy(() => writeFiles(cwd, files));
+    expect(await score()).toBe(7);
+  });
+
+  test.for([
+    [
+      "an onRoom that never ends",
+      "// more",
+      "/**/ while (performance.now() < 40_000); /**/",
+      "do not answer",
+    ],
+    [
+      "a loadRoom that throws",
+      "game:",
+      "/**/ loadRoom() { typo }, /**/ game:",
+      'The room "r" did not load.',
+    ],
+  ])("players wait out %s", async ([, from, to, fault], context) => {
+    const { save, edit, shows, play } = await develop(context);
+    const { client, score } = await play();
+    await score();
+    await save("server.ts", from, to);
+    await shows(fault);
+    await edit("server.ts", /\/\*\*\/.*\/\*\*\//, "");
+    await context.expect.poll(() => client.status).toBe("connected");
+    expect(await score()).toBe(2);
+  });
+
+  test("tells of an exception in every tick once, and then counts it", async (context) => {
+    const files = {
+      "server.ts": FILES["server.ts"].replace("// more", 'room.on("tick", () => typo);'),
+    };
+    const { rask, shows, play } = await develop(context, { files });
+    await play();
+    await shows("ReferenceError: typo is not defined (10 times)");
+    expect(rask.stderr.match(/server\.ts:\d+/g)).toHaveLength(1);
   });
 
   test("waits for a save if the first rules do not compile", async (context) => {

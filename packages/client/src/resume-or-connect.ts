@@ -1,8 +1,10 @@
 import type { RaskError } from "@rask/connection";
+import { clockOf } from "@rask/connection/internal-client";
 import type { Game } from "@rask/replication";
 import type { Client } from "./client.ts";
 import { connect } from "./connect.ts";
 import type { ConnectOptions } from "./options.ts";
+import { sha256 } from "./resources/sha256.ts";
 
 /** What a page leaves for the next in its tab. */
 interface LeftSeat {
@@ -24,11 +26,14 @@ export async function keepingSeat<G extends Game>(
   url: string,
   options: ConnectOptions<G>,
 ): Promise<Client<G>> {
-  const { kind = "", spectator, room, ticket } = options;
-  const key = `rask-seat ${JSON.stringify([url, kind, !!spectator])}`;
-  const left = withStorage((tab) => JSON.parse(tab.getItem(key) ?? "null") as LeftSeat | null);
-  const fits = left && (room ?? left.room) === left.room && (ticket ?? left.ticket) === left.ticket;
-  const resumeToken = fits ? left.resumeToken : options.resumeToken;
+  const { kind, spectator = false, token, room, ticket, clock = clockOf(globalThis) } = options;
+  // A resume skips `authenticate`, so another login in this tab must not find the seat.
+  const login = token && (await sha256(new TextEncoder().encode(token), clock));
+  const key = `rask-seats ${JSON.stringify([url, kind, spectator, login])}`;
+  const left = seatsAt(key).find(
+    (seat) => (room ?? seat.room) === seat.room && (ticket ?? seat.ticket) === seat.ticket,
+  );
+  const resumeToken = left?.resumeToken ?? options.resumeToken;
   const client = await join(url, { ...options, resumeToken }).catch((error: RaskError) => {
     if (!resumeToken || error.code !== "SEAT_GONE") throw error;
     return join(url, { ...options, resumeToken: undefined });
@@ -36,11 +41,11 @@ export async function keepingSeat<G extends Game>(
 
   // The token stays while connecting, for another reload. Then it goes, or a duplicate of this tab
   // would take the seat. It counts the events that were delivered, so it is stored as the page goes.
-  const forget = (): void => withStorage((tab) => tab.removeItem(key));
-  const remember = (): void => {
-    const seat: LeftSeat = { room: client.room, ticket, resumeToken: client.resumeToken };
-    withStorage((tab) => tab.setItem(key, JSON.stringify(seat)));
-  };
+  const others = (): LeftSeat[] =>
+    seatsAt(key).filter((seat) => seat.room !== client.room && seat.room !== left?.room);
+  const forget = (): void => store(key, others());
+  const remember = (): void =>
+    store(key, [{ room: client.room, ticket, resumeToken: client.resumeToken }, ...others()]);
   forget();
   globalThis.addEventListener?.("pagehide", remember);
   globalThis.addEventListener?.("pageshow", forget);
@@ -51,6 +56,16 @@ export async function keepingSeat<G extends Game>(
     globalThis.removeEventListener?.("pageshow", forget);
   });
   return client;
+}
+
+function seatsAt(key: string): LeftSeat[] {
+  return withStorage((tab) => JSON.parse(tab.getItem(key) ?? "[]") as LeftSeat[]) ?? [];
+}
+
+function store(key: string, seats: LeftSeat[]): void {
+  withStorage((tab) =>
+    seats.length > 0 ? tab.setItem(key, JSON.stringify(seats)) : tab.removeItem(key),
+  );
 }
 
 /** Where site data is blocked, even looking at `sessionStorage` throws, and a reload is a new player. */

@@ -8,6 +8,9 @@ import { GamePort } from "./game-port.ts";
 import { Reloader } from "./reloader.ts";
 import { SourceWatcher } from "./source-watcher.ts";
 
+/** For what no watched file mends, such as a missing module or a broken asset. */
+const RETRY_MS = 1500;
+
 /** Runs a server, and replaces it at each save of its rules, until a signal comes. */
 export async function dev(folder: string | undefined, given: ServeFlags): Promise<void> {
   const { game, port, inspectorPort = port && (port + 1) % 65_536 } = given;
@@ -28,30 +31,39 @@ export async function dev(folder: string | undefined, given: ServeFlags): Promis
   const url = await gamePort.open(flags);
   const stopped = new Promise((stop) => STOP_SIGNALS.forEach((signal) => process.on(signal, stop)));
   let hasOpened = false;
+  let shownFailure: string | undefined;
+  let retry: NodeJS.Timeout | undefined;
 
-  async function reload(saved?: string): Promise<void> {
+  async function reload(saved?: string, isRetry: boolean = false): Promise<void> {
     const startedAt = performance.now();
-    gamePort.hold();
+    clearTimeout(retry);
+    if (!isRetry) gamePort.hold();
     const outcome = await reloader.reload();
     if (!outcome) return;
     gamePort.release();
-    watcher.heedsAllSources = outcome.type === "failed";
-    if (outcome.type === "failed") {
-      if (saved === undefined && outcome.cause !== "rules") throw new CommandError(outcome.message);
-      const next = reloader.running
-        ? "The game goes on with the rules before."
-        : "Waiting for a save.";
-      return printError(`${outcome.message}\n${next}`);
+    if (outcome.type === "opened") {
+      if (hasOpened) print(`Reloaded ${saved} in ${Math.round(performance.now() - startedAt)} ms`);
+      else [...outcome.lines, `Listening on ${url}`].forEach(print);
+      hasOpened = true;
+      return;
     }
-    if (hasOpened) print(`Reloaded ${saved} in ${Math.round(performance.now() - startedAt)} ms`);
-    else [...outcome.lines, `Listening on ${url}`].forEach(print);
-    hasOpened = true;
+
+    const { cause, message } = outcome;
+    if (saved === undefined && (cause === "port" || cause === "other"))
+      throw new CommandError(message);
+    const next = reloader.running
+      ? "The game goes on with the rules before."
+      : "Waiting for a save.";
+    if (!isRetry || message !== shownFailure) printError(`${message}\n${next}`);
+    shownFailure = message;
+    if (cause !== "rules") retry = setTimeout(reload, RETRY_MS, saved ?? game, true);
   }
 
   try {
     if (game !== undefined) watcher.add(resolve(game));
     await Promise.race([stopped, reload().then(() => stopped)]);
   } finally {
+    clearTimeout(retry);
     watcher.close();
     await reloader.stop();
   }

@@ -22,8 +22,8 @@ export type Order =
 export interface Failure {
   readonly type: "failed";
   readonly message: string;
-  /** `rules` can be mended by a save, and `port` may be held by the version before. */
-  readonly cause: "rules" | "port" | "other";
+  /** Only a save mends `rules`. A module is `missing`, and a `port` may be held by the version before. */
+  readonly cause: "rules" | "missing" | "port" | "other";
 }
 
 export type Answer = { readonly type: "loaded" } | ({ readonly type: "opened" } & Opened) | Failure;

@@ -3,13 +3,9 @@ import type { Socket } from "node:net";
 import { printError } from "../output.ts";
 import type { Answer, Failure, News, Order } from "./messages.ts";
 
-/** Rules may be stuck in a loop. */
-const END_MS = 5000;
-const ENDED: Failure = {
-  type: "failed",
-  cause: "rules",
-  message: "The rules ended their process.",
-};
+/** Rules may be stuck in a loop. It is longer than `loadRoom` may take by default. */
+const PATIENCE_MS = 6000;
+const ENDED: Failure = { type: "failed", cause: "rules", message: "The rules' process has ended." };
 
 export interface VersionListeners {
   imported(file: string): void;
@@ -37,10 +33,12 @@ export class VersionProcess {
     });
   }
 
+  /** Loading may take any time, since the version before plays on. */
   ask(order: Extract<Order, { type: "load" | "open" }>): Promise<Answer> {
     const answered = new Promise<Answer>((resolve) => (this.#answered = resolve));
+    const answer = Promise.race([answered, this.ended.then(() => ENDED)]);
     this.#child.send(order);
-    return Promise.race([answered, this.ended.then(() => ENDED)]);
+    return order.type === "load" ? answer : this.#inTime(answer);
   }
 
   take(socket: Socket): void {
@@ -51,18 +49,21 @@ export class VersionProcess {
     );
   }
 
-  async end(type: "handOver" | "stop"): Promise<void> {
-    const timer = setTimeout(() => {
-      printError("The rules do not answer, so they are stopped. Rooms go back to their last save.");
-      void this.kill();
-    }, END_MS);
+  end(type: "handOver" | "stop"): Promise<unknown> {
     this.#child.send({ type } satisfies Order);
-    await this.ended;
-    clearTimeout(timer);
+    return this.#inTime(this.ended);
   }
 
   kill(): Promise<unknown> {
     this.#child.kill("SIGKILL");
     return this.ended;
+  }
+
+  #inTime<Result>(work: Promise<Result>): Promise<Result> {
+    const timer = setTimeout(() => {
+      printError("The rules do not answer, so they are stopped. Rooms go back to their last save.");
+      void this.kill();
+    }, PATIENCE_MS);
+    return work.finally(() => clearTimeout(timer));
   }
 }

@@ -26,6 +26,8 @@ const FROM = 'a git URL such as git+https://HOST/rask.git, a folder of tarballs,
 export async function sourceNamed(from: string): Promise<Source> {
   if (from === "npm") return { type: "npm" };
   if (/^(git(\+\w+)?|github|gitlab|bitbucket):/.test(from)) return { type: "git", url: from };
+  if (/^(https?|ssh):/.test(from)) return { type: "git", url: `git+${from}` };
+  if (/^\w+@[\w.-]+:/.test(from)) return { type: "git", url: `git+ssh://${from}` };
   return tarballsIn(resolve(from));
 }
 

@@ -15,6 +15,8 @@ export default {
   game,
   onRoom(room) {
     room.data.loop = room.data;
+    // Too long to walk, and only its first items may be read.
+    room.data.grid = Object.defineProperty(new Array(2 ** 30), 8, { get: () => process.exit(1) });
     for (let weight = 0; weight < 250; weight++) room.spawn("stone", { weight });
     room.setInterest((_, type, { weight }) => type !== "stone" || weight < 3);
     room.on("tick", () => room.state.clock++);

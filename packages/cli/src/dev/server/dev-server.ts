@@ -3,7 +3,7 @@ import * as https from "node:https";
 import type { Socket } from "node:net";
 import { createServer, type Logger, type Server, type ServerOptions } from "@rask/server";
 import type { WebrtcServerTransport } from "@rask/webrtc/server";
-import { codeOf } from "../../command-error.ts";
+import { codeOf, CommandError } from "../../command-error.ts";
 import { answer } from "../../listen.ts";
 import type { ServeFlags } from "../../serve/flags.ts";
 import { type Opened, openSidePorts } from "../../serve/side-ports.ts";
@@ -70,7 +70,8 @@ export class DevServer {
     this.#lanes = await datagramsOf(flags, logger);
     relay?.fill(saves);
     // Before any client asks, so that none is refused for a save that no longer fits.
-    if (relay) await Promise.all(Array.from(saves.keys(), (name) => this.#restore(name)));
+    const names = relay ? [...saves.keys()] : [];
+    await this.#ofRules(() => Promise.all(names.map((name) => this.#restore(name))));
     await server.attach(web);
     const opened = await openSidePorts(server, flags, this.#lanes?.port);
     this.isOpen = true;
@@ -104,7 +105,10 @@ export class DevServer {
   async #restore(name: string): Promise<void> {
     const { server, logger, relay } = this.#loaded!;
     await server.findRoom(name).catch(async (error: unknown) => {
-      if (codeOf(error) !== "BAD_SAVE") return;
+      if (!/BAD_SAVE|REFUSED|ROOM_CLOSED/.test(`${codeOf(error)}`)) {
+        // Its players would be told that the game is gone. Without a server they wait.
+        throw new CommandError(`The room ${JSON.stringify(name)} did not load.`);
+      }
       logger.warn({ room: name }, "A room does not fit the new rules, so it starts afresh.");
       await relay!.remove(name);
     });

@@ -1,4 +1,5 @@
 // The process of one version of the rules. It does what `rask dev` orders.
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
@@ -12,6 +13,8 @@ import { DevServer } from "./dev-server.ts";
 
 /** Without `rask dev` nobody ends a process that cannot close. */
 const ORPHAN_MS = 8000;
+/** A path before a line and a column. */
+const PLACE = /(\b[A-Z]:\\|\/)[^:\n]+(?=:\d+:\d+)/g;
 
 const tell = (news: News): Promise<unknown> =>
   new Promise((resolve) => process.send!(news, resolve));
@@ -21,21 +24,15 @@ function imported(file: string): void {
   if (!/[\\/]node_modules[\\/]/.test(file)) void tell({ type: "imported", file });
 }
 
-function importedUrl(url: unknown): void {
-  if (typeof url === "string" && url.startsWith("file:")) imported(fileURLToPath(url));
-}
-
 function failureOf(error: unknown): Failure {
-  const { cause } = Object(error) as { cause?: { url?: unknown } };
-  const isOfPort = [error, cause].some((it) => /EADDRINUSE|PORT_UNAVAILABLE/.test(`${codeOf(it)}`));
+  const codes = `${codeOf(error)} ${codeOf((error as Error | undefined)?.cause)}`;
   const message = describeFailure(error);
-  // The file that an import did not find.
-  importedUrl(cause?.url);
-  return {
-    type: "failed",
-    message,
-    cause: isOfPort ? "port" : server.isAtRules ? "rules" : "other",
-  };
+  const failure = { type: "failed", message } as const;
+  // `require` forgets a file that failed, so only the error says where it is.
+  for (const [file] of message.matchAll(PLACE)) if (existsSync(file)) imported(file);
+  if (/EADDRINUSE|PORT_UNAVAILABLE/.test(codes)) return { ...failure, cause: "port" };
+  if (/MODULE_NOT_FOUND/.test(codes)) return { ...failure, cause: "missing" };
+  return { ...failure, cause: server.isAtRules ? "rules" : "other" };
 }
 
 async function obey(order: Order, socket?: Socket): Promise<unknown> {
@@ -52,7 +49,7 @@ async function obey(order: Order, socket?: Socket): Promise<unknown> {
 }
 
 registerRequire();
-registerImport({ onImport: importedUrl });
+registerImport({ onImport: (url) => url.startsWith("file:") && imported(fileURLToPath(url)) });
 outliveReaders();
 // Ctrl-C reaches every process of a terminal, and `rask dev` ends this one in good order.
 for (const signal of STOP_SIGNALS) process.on(signal, () => {});

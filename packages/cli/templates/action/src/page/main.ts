@@ -15,7 +15,7 @@ try {
   const client = await resumeOrConnect(url, { game, params: { name }, datagrams: webrtc() });
   say("Move with WASD, and click to shoot.");
   client.onEvent("news", ({ text }) => say(text), { drawn: true });
-  client.on("close", ({ message }) => say(`${message} Reload to play again.`));
+  client.on("close", ({ message }) => say(`The game has ended. ${message}`));
   new Phaser.Game({
     scene: new Arena(client),
     scale: {

@@ -1,3 +1,4 @@
+import type { RaskError } from "@rask/client";
 import { useConnection, useRooms } from "@rask/react";
 import { type ReactNode, useState } from "react";
 import { lobby } from "../game.ts";
@@ -23,8 +24,15 @@ export function Lobby({ url, name, setName, sit }: Props): ReactNode {
   const showRefusal = ({ message }: Error): void => setRefusal(message);
 
   async function findMatch(): Promise<void> {
+    setRefusal("");
     setWaiting(true);
-    await client!.request("findMatch", {}, { timeoutMs: Infinity }).then(sit, showRefusal);
+    await client!
+      .request("findMatch", {}, { timeoutMs: Infinity })
+      .then(sit, (error: RaskError) => {
+        // The queue is not saved, so after a reload or a deploy the player joins it again.
+        if (error.code === "OUTCOME_UNKNOWN") return findMatch();
+        if (error.reason !== "LEFT_QUEUE") showRefusal(error);
+      });
     setWaiting(false);
   }
 
@@ -55,10 +63,8 @@ export function Lobby({ url, name, setName, sit }: Props): ReactNode {
       <ul className="tables">
         {rooms?.map(({ name: room, metadata, players, capacity, locked }) => (
           <li key={room}>
-            {metadata.title}'s table, {players} of {capacity}
-            <button disabled={locked || players >= capacity} onClick={() => sit({ room })}>
-              Join
-            </button>
+            {metadata.title}'s table, {locked ? "playing" : `${players} of ${capacity}`}
+            <button onClick={() => sit({ room })}>Join</button>
           </li>
         ))}
       </ul>
