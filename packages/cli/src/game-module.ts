@@ -4,10 +4,14 @@ import { codeOf, CommandError, describeFailure } from "./command-error.ts";
 
 export type Exports = Readonly<Record<string, unknown>>;
 
-/** Imports the file of `--game`, whether it is ESM or CommonJS. */
-export async function importGameModule(file: string): Promise<Exports> {
+export async function checkGameFile(file: string): Promise<void> {
   const found = await stat(file).catch(() => undefined);
   if (!found?.isFile()) throw new CommandError(`--game: there is no file ${file}.`);
+}
+
+/** Imports the file of `--game`, whether it is ESM or CommonJS. */
+export async function importGameModule(file: string): Promise<Exports> {
+  await checkGameFile(file);
   try {
     const exports = (await import(pathToFileURL(file).href)) as Exports;
     // A compiler's CommonJS output keeps its exports one level down.

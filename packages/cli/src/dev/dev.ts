@@ -1,6 +1,6 @@
-import { stat } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import { CommandError } from "../command-error.ts";
+import { checkGameFile } from "../game-module.ts";
 import { print, printError } from "../output.ts";
 import type { ServeFlags } from "../serve/flags.ts";
 import { STOP_SIGNALS } from "../signals.ts";
@@ -15,9 +15,7 @@ const RETRY_MS = 1500;
 export async function dev(folder: string | undefined, given: ServeFlags): Promise<void> {
   const { game, port, inspectorPort = port && (port + 1) % 65_536 } = given;
   const flags = { ...given, inspectorPort };
-  if (game !== undefined && !(await stat(game).catch(() => undefined))?.isFile()) {
-    throw new CommandError(`--game: there is no file ${game}.`);
-  }
+  if (game !== undefined) await checkGameFile(game);
 
   const watcher = new SourceWatcher((file) => void reload(relative(".", file)));
   const reloader = new Reloader(

@@ -1,6 +1,7 @@
 import type { ConnectOptions, Game } from "@rask/client";
 import { CommandError } from "../command-error.ts";
 import { importGameModule, isPlainObject } from "../game-module.ts";
+import { print } from "../output.ts";
 import { STOP_SIGNALS } from "../signals.ts";
 import { describeProgress, describeReport } from "./report.ts";
 import { Swarm } from "./swarm.ts";
@@ -37,7 +38,7 @@ export async function loadtest(url: string, flags: LoadtestFlags): Promise<boole
   const report = swarm.report();
   await swarm.close();
   options.datagrams?.close?.();
-  process.stdout.write(`${describeReport(report, flags.json === true)}\n`);
+  print(describeReport(report, flags.json === true));
   return report.playing === flags.clients;
 }
 

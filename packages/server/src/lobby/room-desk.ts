@@ -115,8 +115,8 @@ export class RoomDesk {
     const { rooms, settings } = this.#parts;
     const question = valueOf<Question>(bytes);
     const { name, kind } = question;
-    // The asker may have been sent here by a room that has closed since, or that is only a save.
     const waits = !(question.to === "find" && question.isSummons);
+    // The asker may have been sent here by a room that has closed since, or that is only a save.
     const isElsewhere = !!(await rooms.locate(name, question.to === "create", waits));
     const room = rooms.byName.get(name);
     if (question.to === "find") return room ? { found: { kind: room.kind } } : {};

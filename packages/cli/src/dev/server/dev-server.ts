@@ -106,7 +106,7 @@ export class DevServer {
     const { server, logger, relay } = this.#loaded!;
     await server.findRoom(name).catch(async (error: unknown) => {
       if (!/BAD_SAVE|REFUSED|ROOM_CLOSED/.test(`${codeOf(error)}`)) {
-        // Its players would be told that the game is gone. Without a server they wait.
+        // The fault is in the rules, so the save is kept and the reload fails.
         throw new CommandError(`The room ${JSON.stringify(name)} did not load.`);
       }
       logger.warn({ room: name }, "A room does not fit the new rules, so it starts afresh.");

@@ -1,9 +1,9 @@
 import { inspect } from "node:util";
+import { escapeControls } from "@rask/resource-formats";
 import type { Logger } from "@rask/server";
 import { describeFailure } from "../../command-error.ts";
 import { LOG_LEVELS } from "../../serve/flags.ts";
 
-const CONTROLS = /[^\P{Cc}\n]/gu;
 const MAX_COUNTED_ERRORS = 100;
 
 /** The log as lines for a person, on stderr. Players' text cannot steer the terminal. */
@@ -12,7 +12,7 @@ export function readableLogger(lowest: string): Logger {
 
   /** A listener may throw in every tick, so a repeat is told only at 10, 100 and so on. */
   function describe(error: unknown): string | undefined {
-    const text = describeFailure(error).replace(CONTROLS, "?");
+    const text = describeFailure(error).split("\n").map(escapeControls).join("\n");
     const count = (counts.get(text) ?? 0) + 1;
     if (counts.size === MAX_COUNTED_ERRORS) counts.clear();
     counts.set(text, count);
